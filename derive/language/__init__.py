@@ -1,0 +1,1 @@
+"""The language of claims: expressions, domains, the table of functions, and their readers."""
