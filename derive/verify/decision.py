@@ -1,0 +1,91 @@
+"""Turn what the prover and the numerical search found into a verdict."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from derive.errors import InputError, InternalError
+from derive.language.claim import Claim
+from derive.verify.results import Result, Verdict
+
+if TYPE_CHECKING:
+    from derive.numeric import Counterexample, Findings
+    from derive.prover import Proof
+
+
+def decide(claim: Claim) -> Result:
+    """Check a claim in this process, with no time limit."""
+    from derive import numeric, prover
+
+    domain = claim.explicit.domain
+    proof = prover.prove(claim)
+    if proof.closed and not proof.found:
+        through_closed_form = numeric.search(proof.closed, proof.suspects).counterexample
+        if through_closed_form is not None:
+            return _refuted(claim, through_closed_form, f" (by the closed form {proof.closed})")
+    findings = numeric.search(claim, proof.suspects, thorough=not proof.found)
+    if not findings.points and findings.counterexample is None:
+        if prover.contradictory(domain):
+            listed = ", ".join(map(str, domain.conditions))
+            raise InputError(f"the conditions contradict each other: {listed}")
+        findings = numeric.search(claim, (*proof.suspects, *prover.solutions(domain)))
+    return _verdict(claim, proof, findings)
+
+
+def _verdict(claim: Claim, proof: Proof, findings: Findings) -> Result:
+    _demand_agreement(claim, proof, findings)
+    if findings.counterexample is not None:
+        return _refuted(claim, findings.counterexample)
+    if findings.doubt:
+        return unchecked(claim, findings.doubt)
+    if not findings.points:
+        return unchecked(claim, "found no point of the domain where both sides are defined")
+    if not proof.found:
+        points = f"{findings.points:,} point{'s' * (findings.points > 1)}"
+        gap = findings.undefined_at
+        remark = f"; a side is undefined at {gap}" if gap else ""
+        reason = f"holds at the {points} tried, but has no proof ({proof.method}){remark}"
+        return Result(claim, Verdict.TESTED, reason)
+    if proof.missing:
+        conditions = tuple(dict.fromkeys(map(str, proof.missing)))
+        return Result(claim, Verdict.CONDITIONAL, proof.method, conditions)
+    return Result(claim, Verdict.PROVED, proof.method)
+
+
+def _demand_agreement(claim: Claim, proof: Proof, findings: Findings) -> None:
+    if proof.found and findings.counterexample is not None:
+        found = f"it fails at {findings.counterexample}"
+    elif proof.found and not proof.missing and findings.undefined_at is not None:
+        found = f"a side is undefined at {findings.undefined_at}"
+    else:
+        return
+    raise InternalError(f"the two checks disagree on {claim}: proved ({proof.method}), yet {found}")
+
+
+def _refuted(claim: Claim, point: Counterexample, remark: str = "") -> Result:
+    place = f"at {point}, " if point else ""
+    reason = f"{place}the left side is {point.left} and the right side is {point.right}{remark}"
+    return Result(claim, Verdict.REFUTED, reason, counterexample=point)
+
+
+def unchecked(claim: Claim | str, reason: str, error: Exception | None = None) -> Result:
+    return Result(claim, Verdict.UNCHECKED, reason, error=error)
+
+
+def given(claim: Claim | str, reason: str) -> Result:
+    """A definition or an assumption, taken as stated."""
+    return Result(claim, Verdict.GIVEN, reason)
+
+
+def cited(result: Result, reason: str) -> Result:
+    """A law is taken as stated, unless checking it has refuted it or gone wrong."""
+    stands = result.verdict is not Verdict.REFUTED and result.error is None
+    return given(result.claim, reason) if stands else result
+
+
+def at_best_tested(result: Result, reason: str) -> Result:
+    """A proof of a narrower claim than the author's is only evidence."""
+    if result.verdict in {Verdict.PROVED, Verdict.CONDITIONAL}:
+        return replace(result, verdict=Verdict.TESTED, reason=reason, conditions=())
+    return result
