@@ -6,6 +6,7 @@ The head of an `App` is one of:
     constants    pi  euler  oo
     functions    any name in `functions.FUNCTIONS` or `functions.ARRAY_FUNCTIONS`
     entries      index(x, i, ...)
+    internal     ones(size)  outer(u, v), which arise in a gradient and never leave the prover
     binders      Sum Product Integral (body, variable, low, high)   Limit Subs (body, variable, at)
                  argmin argmax forall (body, variable)
     derivatives  diff(body, variable or entry, order)   grad hessian (body, variable)

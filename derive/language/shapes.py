@@ -54,6 +54,8 @@ _SIGNATURES = {
     "index": "an array takes one scalar index for each dimension",
     "diag": "diag needs a vector",
     "eye": "eye needs a size",
+    "ones": "ones needs a size",
+    "outer": "outer needs two vectors",
     "diff": "diff is by a scalar or an entry; use grad for an array",
     "grad": "grad needs a scalar function",
     "hessian": "hessian needs a scalar function of a vector",
@@ -75,6 +77,10 @@ def _array_operation(expr: App, parts: list[Shape]) -> Shape | None:
             return (size, size)
         case "eye", [()]:
             return expr.args * 2
+        case "ones", [()]:
+            return expr.args
+        case "outer", [(rows,), (columns,)]:
+            return (rows, columns)
         case ("diff", [shape, (), _]) | ("grad", [(), shape]) | ("softmax", [(_,) as shape]):
             return shape
         case "hessian", [(), shape] if len(shape) < 2:
