@@ -1,0 +1,105 @@
+"""The NumPy back end: whole-array statements, run on one cache-sized block at a time."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from derive.codegen.backends.python import (
+    Writer,
+    assemble,
+    attributes,
+    complaint,
+    identifier,
+    indent,
+    quoted,
+)
+from derive.codegen.lowering import lower
+from derive.codegen.program import Precision, Program, all_of
+from derive.language.expression import Expr, Var, app
+
+PRECISIONS = (Precision("float64"),)
+FUSED = ("value", "gradient")
+
+
+def write(programs: Sequence[Program]) -> str:
+    (program,) = programs
+    writer = Writer(program.problem)
+    functions = [*pieces(program, writer), *checks(program, writer)]
+    parts = [*writer.tables(), *functions, "\n".join(_plans(program)), interface(program, writer)]
+    return assemble(parts, ["arrays", "numerics"])
+
+
+def caller(function: Callable[..., Any]) -> Callable[..., Any]:
+    return function
+
+
+def pieces(program: Program, writer: Writer) -> Iterator[str]:
+    """A function for each piece, such as `_value_1`, and one for the first two outputs at once."""
+    for output, alternatives in program.outputs.items():
+        for number, piece in enumerate(alternatives, 1):
+            results = [piece.form, piece.guard]
+            yield writer.function(f"_{output}_{number}", program.inputs(output), results, "Array")
+    first = [program.outputs[output][0] for output in FUSED]
+    results = [*(piece.form for piece in first), all_of(*(piece.guard for piece in first))]
+    yield writer.function("_value_and_gradient_1", program.problem.variables, results, "Array")
+
+
+def checks(program: Program, writer: Writer) -> Iterator[str]:
+    """`_usual` and `_check`, and the same for the mean, which takes no label."""
+    problem = program.problem
+    for output, suffix in {"value": "", "mean": "_for_mean"}.items():
+        if output not in program.outputs:
+            continue
+        inputs = program.inputs(output)
+        required = [c for c in problem.requirements if c.names <= set(inputs)]
+        finite = [app("finite", Var(name)) for name in inputs if name not in problem.choices]
+        usual = all_of(*map(lower, required), *finite)
+        yield writer.function(f"_usual{suffix}", inputs, [usual], "Array")
+        lines = [line for c in required for line in _requirement(program, writer, c)]
+        arguments = ", ".join(f"{writer.names[name]}: Array" for name in inputs)
+        yield f"def _check{suffix}({arguments}) -> None:\n" + indent("\n".join(lines) or "pass")
+
+
+def _requirement(program: Program, writer: Writer, requirement: Expr) -> list[str]:
+    lines, (holds,) = writer.body([lower(requirement)])
+    involved = ", ".join(f"{writer.names[n]}={writer.names[n]}" for n in sorted(requirement.names))
+    message = quoted(complaint(program.problem, requirement))
+    return [*lines, f"_message = {message}", f"_require({holds}, _message, {involved})"]
+
+
+def _plans(program: Program) -> Iterator[str]:
+    for output, alternatives in program.outputs.items():
+        names = [f"_{output}_{number + 1}" for number in range(len(alternatives))]
+        yield f"_{output.upper()}_PIECES = ({', '.join(names)}{',' * (len(names) == 1)})"
+    for outputs in [*((output,) for output in program.outputs), FUSED]:
+        name, suffix = "_and_".join(outputs), "_for_mean" * ("mean" in outputs)
+        lists = ", ".join(f"_{output.upper()}_PIECES" for output in outputs)
+        fields = f"_{name}_1, _usual{suffix}, _check{suffix}, ({lists}{',' * (len(outputs) == 1)})"
+        yield f"_{name.upper()} = _Plan({fields}{', True' * program.oscillates})"
+
+
+def interface(program: Program, writer: Writer) -> str:
+    """The class and its one instance. Each method hands a plan such as `_VALUE` to `_run`."""
+    problem, names = program.problem, writer.names
+
+    def method(name: str, inputs: Sequence[str]) -> str:
+        positional = [f"{names[v]}: ArrayLike" for v in inputs if v not in problem.parameters]
+        keywords = [f"{names[v]}: ArrayLike = {x!r}" for v, x in problem.parameters.items()]
+        values = ", ".join(names[v] for v in inputs) + "," * (len(inputs) == 1)
+        result, out, pick = "Array", "(out,)", "[0]"
+        if "_and_" in name:
+            result, out, pick = "tuple[Array, ...]", "out or (None, None)", ""
+        arguments = ", ".join(["self", *positional, "*", *keywords, f"out: {result} | None = None"])
+        signature = f"def {name}(\n    {arguments}\n) -> {result}:\n"
+        return signature + f"    return _run(_{name.upper()}, ({values}), {out}){pick}"
+
+    methods = [method(output, program.inputs(output)) for output in program.outputs]
+    methods.append(method("value_and_gradient", problem.variables))
+    name = identifier(problem)
+    members = [
+        f'"""Elementwise functions; the derivatives are by {names[problem.wrt]}."""',
+        "\n".join(attributes(program) + ["mean = None"] * (problem.mean is None)),
+        *methods,
+        "__call__ = value",
+        'def __repr__(self) -> str:\n    return f"<{self.name}: {self.formula}>"',
+    ]
+    return "class _Compiled:\n" + indent("\n\n".join(members)) + f"\n\n\n{name} = _Compiled()"

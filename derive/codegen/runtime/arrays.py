@@ -1,0 +1,104 @@
+"""How the pieces of a program are run on NumPy arrays.
+
+A piece is a function of arrays that returns its results, then a mask of where they hold.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.floating[Any]]
+_Piece = Callable[..., tuple[Any, ...]]
+_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_DOUBLE = np.dtype(np.float64)
+
+
+class _Plan(NamedTuple):
+    first: _Piece  # run on every element
+    usual: Callable[..., Any]  # where the inputs are finite and allowed
+    check: Callable[..., None]  # raises if an input is not allowed
+    pieces: tuple[tuple[_Piece, ...], ...]  # for each result, what to try on the other elements
+    oscillates: bool = False  # growth at huge inputs is then no sign of an infinite limit
+
+
+def _result_type(inputs: tuple[Any, ...]) -> np.dtype[Any]:
+    """The widest type among the floating-point arrays; plain numbers and integers follow it."""
+    types = [np.asarray(x).dtype for x in inputs if type(x) not in (int, float)]
+    return max((t for t in types if t.kind == "f" and t.itemsize <= 8), default=_DOUBLE)
+
+
+def _require(holds: Any, message: str, **inputs: Any) -> None:
+    for x in inputs.values():
+        holds = holds | np.isnan(x)
+    if not np.all(holds):
+        at = np.argmin(holds)
+        raise ValueError(message.format(", ".join(f"{k} = {x[at]}" for k, x in inputs.items())))
+
+
+def _piecewise(pieces: tuple[_Piece, ...], inputs: list[Array]) -> Array:
+    """Each element from the first piece that holds there."""
+    result = np.empty(len(inputs[0]))
+    result[:], holds = pieces[0](*inputs)
+    if len(pieces) > 1 and (rest := (~holds).nonzero()[0]).size:
+        result[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
+    return result
+
+
+def _limit(pieces: tuple[_Piece, ...], inputs: list[Array], oscillates: bool) -> Array:
+    """The limit at infinite inputs, from the trend between two huge ones; NaN if there is none."""
+    near, far = (
+        _piecewise(pieces, [np.where(np.isinf(x), np.sign(x) * size, x) for x in inputs])
+        for size in (1e150, 1e305)
+    )
+    trends = [
+        (far == near) | (abs(far / near - 1) < 1e-14),
+        abs(far) < 1e-10 * abs(near),
+        (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0),
+    ]
+    return np.select(trends, [far, 0.0, far * np.inf], np.nan)
+
+
+def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
+    plan.check(*inputs)
+    results = [_limit(pieces, inputs, plan.oscillates) for pieces in plan.pieces]
+    return [np.where(np.isnan(inputs).any(axis=0), np.nan, result) for result in results]
+
+
+def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
+    """Run the first piece on everything, then mend the elements where it does not hold."""
+    *results, holds = plan.first(*inputs)
+    usual = plan.usual(*inputs)
+    for output, result in zip(outputs, results, strict=True):
+        output[...] = result
+    if np.count_nonzero(usual if holds is True else usual & holds) == len(usual):
+        return
+    if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
+        chosen = [x[rest] for x in inputs]
+        for output, pieces in zip(outputs, plan.pieces, strict=True):
+            output[rest] = _piecewise(pieces[len(outputs) == 1 :], chosen)
+    if (rest := (~usual).nonzero()[0]).size:
+        for output, result in zip(outputs, _unusual(plan, [x[rest] for x in inputs]), strict=True):
+            output[rest] = result
+
+
+@np.errstate(all="ignore")
+def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Apply a plan as a ufunc would be applied. The arithmetic is always in float64."""
+    shape = getattr(inputs[0], "shape", ())
+    if len(shape) == 1 and shape[0] <= _BLOCK and out[0] is out[-1] is None:
+        for x in inputs:
+            if type(x) is not np.ndarray or x.dtype is not _DOUBLE or x.shape != shape:
+                break
+        else:  # one plain block, for which an iterator would cost more than the work
+            _block(plan, inputs, outputs := [np.empty(shape) for _ in out])
+            return tuple(outputs)
+    flags: Any = ["external_loop", "buffered", "zerosize_ok", "copy_if_overlap"]
+    modes: Any = [["readonly"]] * len(inputs) + [["writeonly", "allocate"]] * len(out)
+    types = [_DOUBLE] * len(inputs) + [_result_type(inputs)] * len(out)
+    with np.nditer([*inputs, *out], flags, modes, types, "K", "same_kind", buffersize=_BLOCK) as it:
+        for block in it:
+            _block(plan, block[: len(inputs)], block[len(inputs) :])
+        made = it.operands[len(inputs) :]
+    return tuple(new[()] if given is None else given for new, given in zip(made, out, strict=True))
