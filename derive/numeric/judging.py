@@ -1,0 +1,109 @@
+"""Compare the two sides of a claim at one sample."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from math import inf
+
+from flint import arb, ctx, fmpq
+
+from derive.balls.arrays import Value, elementwise, entries_of
+from derive.balls.evaluation import program
+from derive.balls.numbers import Number, Undefined, Unknown, ball
+from derive.balls.points import MAX_STEPS, Point
+from derive.language.expression import NEGATED
+from derive.language.meaning import COMPARE
+from derive.numeric.space import Sample, Space
+
+PRECISION = 256
+_HIGH_PRECISION = 2048
+_ENCLOSED = {"Integral", "Limit", "oo"}  # their enclosures do not tighten with precision
+_SLOW = {"gamma", "loggamma", "digamma", "trigamma", "polygamma", "beta", "factorial", "binomial"}
+
+
+class Outcome(Enum):
+    HOLDS = auto()  # or the sides are too close to tell apart
+    FAILS = auto()  # certainly
+    SEEMS_TO_FAIL = auto()  # by an estimate
+    UNDEFINED = auto()
+    UNKNOWN = auto()
+    OUTSIDE = auto()
+
+
+@dataclass(frozen=True)
+class Trial:
+    sample: Sample
+    outcome: Outcome
+    left: Value = None
+    right: Value = None
+    remark: str = ""
+    precision: int = PRECISION
+
+    def margin(self, relation: str, relative: bool) -> float:
+        """How far an inequality is from failing."""
+        if self.outcome is not Outcome.HOLDS:
+            return inf
+
+        def of_entry(left: Number, right: Number) -> float:
+            gap = ball(left - right)
+            gap = abs(gap) if relation == "!=" else gap if ">" in relation else -gap
+            scale = abs(ball(left)) + abs(ball(right)) if relative else 1
+            return float(gap.mid() / scale) if scale > 0 else 0.0
+
+        return min(entries_of(elementwise(of_entry, self.left, self.right)))
+
+
+def judge(space: Space, sample: Sample, precision: int = PRECISION, inside: bool = False) -> Trial:
+    """`inside` says that the sample is known to be in the domain."""
+    heads = space.claim.statement.heads
+    ceiling = PRECISION if heads & _ENCLOSED else 3 * PRECISION if heads & _SLOW else inf
+    precision = int(min(precision, ceiling))
+    with ctx.workprec(precision):
+        trial = _compare(space, sample, inside)
+    if trial.outcome is Outcome.UNKNOWN and precision < min(ceiling, _HIGH_PRECISION):
+        return judge(space, sample, _HIGH_PRECISION, inside)
+    return trial
+
+
+def _compare(space: Space, sample: Sample, inside: bool) -> Trial:
+    claim, ledger = space.claim, space.ledger
+    ledger.estimate, ledger.limit = None, ledger.steps + MAX_STEPS
+    try:
+        point = space.point(sample)
+        if (not inside or space.has_estimates) and space.broken(sample, point) is not None:
+            return Trial(sample, Outcome.OUTSIDE)
+        ledger.steps += claim.statement.size * (1 + ctx.prec // 1000)
+        left, right = _sides(space, point)
+        outcome = _outcome(claim.relation, left, right)
+    except Undefined as error:
+        certain = ledger.estimate is None
+        return Trial(sample, Outcome.UNDEFINED if certain else Outcome.UNKNOWN, remark=str(error))
+    except Unknown as error:
+        return Trial(sample, Outcome.UNKNOWN, remark=str(error))
+    if outcome is Outcome.FAILS and ledger.estimate:
+        outcome = Outcome.SEEMS_TO_FAIL
+    return Trial(sample, outcome, left, right, ledger.estimate or "", ctx.prec)
+
+
+def _sides(space: Space, point: Point) -> tuple[Value, Value]:
+    # The right side is usually the cheaper, and may save the work by being undefined.
+    right = program(space.claim.right)(point)
+    return program(space.claim.left)(point), right
+
+
+def _outcome(relation: str, left: Value, right: Value) -> Outcome:
+    outcomes = entries_of(elementwise(lambda a, b: _entry(relation, a, b), left, right))
+    order = [Outcome.FAILS, Outcome.UNKNOWN, Outcome.HOLDS]
+    return (max if relation == "!=" else min)(outcomes, key=order.index)
+
+
+def _entry(relation: str, left: Number, right: Number) -> Outcome:
+    """Between balls, FLINT's comparisons are true only if they hold for every member."""
+    gap = left - right
+    if type(gap) is not fmpq and not gap.is_finite():
+        return Outcome.UNKNOWN
+    if COMPARE[NEGATED[relation]](gap, 0):
+        return Outcome.FAILS
+    if COMPARE[relation](gap, 0):
+        return Outcome.HOLDS
+    is_tight = gap.rad() * 1000 < max(arb(left).abs_lower(), arb(1e-4))
+    return Outcome.HOLDS if is_tight and relation in {"=", "<=", ">="} else Outcome.UNKNOWN

@@ -1,0 +1,74 @@
+"""Zeros of a function of one number. Floats guide the search; only balls decide."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import pairwise
+
+from flint import arb, fmpq
+
+from derive.balls.jets import Jet, Step
+from derive.balls.numbers import ONE, Number, Undefined, Unknown, ball, exact, fraction, sign
+
+Function = Callable[[Number], Number]
+
+_STRIDES = tuple(map(fmpq, "1/1000 1/8 1/2 1 2 4 10 30 200 3000 1000000 1000000000000".split()))
+_WIDTH = fmpq(1, 2**130)
+
+
+def attempt(function: Function, x: Number) -> Number | None:
+    try:
+        return function(x)
+    except (Undefined, Unknown):
+        return None
+
+
+def zeros(function: Function, start: fmpq) -> Iterator[Number]:
+    """Exact zeros, and tiny balls that certainly hold one; the nearest tend to come first."""
+    here, there = attempt(function, start), attempt(function, start + 1)
+    if type(here) is fmpq and type(there) is fmpq and here != there:
+        linear = start + here / (here - there)
+        if attempt(function, linear) == 0:
+            yield linear
+            if attempt(function, 2 * linear - start - 1000) == -here - 1000 * (there - here):
+                return
+    if here is not None and here == there == attempt(function, start - 1000):
+        return
+    places = {start + stride * side for stride in _STRIDES for side in (1, -1)}
+    places |= {start, start / 8, start / 2**30}
+    signs = [(x, attempt(lambda at: sign(function(at)), x)) for x in sorted(places)]
+    brackets = [(a, b) for (a, one), (b, other) in pairwise(signs) if one and other == -one]
+    yield from [x for x, side in signs if side == 0][:2]
+    for low, high in sorted(brackets, key=lambda ends: abs(ends[0] + ends[1] - 2 * start)):
+        with suppress(Undefined, Unknown):
+            yield _bracketed(function, low, high)
+
+
+def _bracketed(function: Function, a: fmpq, b: fmpq) -> Number:
+    """By the Illinois method, with a bisection now and then for steep functions."""
+    at_a, at_b = ball(function(a)), ball(function(b))
+    for turn in range(90):
+        secant = b - at_b * (b - a) / (at_b - at_a)
+        is_usable = turn % 4 != 3 and secant.is_finite() and abs(secant) * 2**2000 > 1
+        x = secant.mid().fmpq() if is_usable else (a + b) / 2
+        at_x, width = ball(function(x)), _WIDTH * abs(x)
+        if at_x.contains(0) or abs(at_x * (x - b)) < abs(at_x - at_b) * width / 16:
+            return _certified(function, x, width)
+        a, at_a = (b, at_b) if (at_x > 0) != (at_b > 0) else (a, at_a / 2)
+        b, at_b = x, at_x
+    raise Unknown("no zero was found")
+
+
+def _certified(function: Function, x: fmpq, width: fmpq) -> Number:
+    if attempt(function, rational := simplest_near(x, 10**15)) == 0:
+        return rational
+    root = arb(x - width).union(arb(x + width))
+    function(Jet.variable(Step(), root, 1))  # raises unless smooth, hence continuous, on the ball
+    if sign(function(x - width)) * sign(function(x + width)) >= 0:
+        raise Unknown("the sign does not change")
+    return root
+
+
+def simplest_near(x: fmpq, denominator: int) -> fmpq:
+    scale = Fraction(10) ** max(0, len(str(int(ONE / abs(x)))) - 3) if x else 1
+    return exact((fraction(x) * scale).limit_denominator(denominator) / scale)

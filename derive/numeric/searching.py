@@ -1,0 +1,218 @@
+"""The search: simple points, hints, drawn points, boundaries, then the tightest margins."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import cycle, islice
+from random import Random
+
+from flint import ctx
+
+from derive.balls.numbers import Undefined, Unknown, exact
+from derive.balls.points import MAX_STEPS
+from derive.language.claim import Claim
+from derive.language.expression import app
+from derive.numeric import hunting
+from derive.numeric.batches import batches
+from derive.numeric.describing import describe
+from derive.numeric.drawing import FIRST, Fixed, draw
+from derive.numeric.findings import Counterexample, Findings
+from derive.numeric.judging import PRECISION, Outcome, Trial, judge
+from derive.numeric.shrinking import shrink
+from derive.numeric.solving import settle
+from derive.numeric.space import Sample, Space
+
+_SIMPLE, _ORDINARY = ("simple",), ("ordinary",)
+_MAX_PRECISION = 40_000
+
+
+@dataclass(frozen=True)
+class Effort:
+    points: int  # to draw
+    steps: int  # for each stage; a step takes about a microsecond
+
+
+QUICK, THOROUGH = Effort(24, 2_000), Effort(400, 20_000)
+_DESPERATE_STEPS = 150_000  # while there is no valid point at all
+
+
+class Search:
+    def __init__(self, claim: Claim) -> None:
+        self.space, self.rng = Space(claim), Random(0)
+        self.held: list[Trial] = []
+        self.others: dict[Outcome, Trial] = {}  # the first trial with each other outcome
+        self.seen: dict[str, Trial] = {}
+
+    def test(self, sample: Sample, keep: str = "", precision: int = PRECISION) -> Trial:
+        """Judge a sample, or the nearest one that is in the domain."""
+        ledger = self.space.ledger
+        ledger.limit = ledger.steps + MAX_STEPS
+        try:
+            settled = settle(self.space, sample, self.rng, keep)
+        except (Undefined, Unknown):
+            settled = None
+        if settled is None:
+            return Trial(sample, Outcome.OUTSIDE)
+        return judge(self.space, settled, precision, inside=True)
+
+    def drawn(self, styles: Sequence[str], length: int, fixed: Fixed | None = None) -> Trial | None:
+        try:
+            sample = draw(self.space, self.rng, styles, length, fixed or {})
+        except (Undefined, Unknown):
+            return None
+        key = repr((sample.numbers, sample.chance, sample.envelope)) if self.is_discrete else ""
+        if key in self.seen:
+            return None
+        trial = self.test(sample)
+        if key:
+            self.seen[key] = trial
+        return trial
+
+    @property
+    def is_discrete(self) -> bool:
+        """Then the same sample would come up again and again."""
+        variables = self.space.variables.values()
+        return all(
+            v.kind == "scalar" and (v.integer or any(x.relation in ("in", "=") for x in v.limits))
+            for v in variables
+        )
+
+    def run(self, trials: Iterable[Trial | None], steps: int) -> bool:
+        """Record trials until the steps are used up; True if one has failed."""
+        deadline = self.space.ledger.steps + steps
+        for trial in trials:
+            if trial and trial.outcome is Outcome.HOLDS:
+                self.held.append(trial)
+            elif trial:
+                self.others.setdefault(trial.outcome, trial)
+            if Outcome.FAILS in self.others:
+                return True
+            if self.space.ledger.steps > deadline:
+                break
+        return False
+
+    def simple_points(self) -> Iterator[Trial | None]:
+        yield self.drawn(FIRST, 1)
+        for styles, length in ((_SIMPLE, 2), (_ORDINARY, 2), (_SIMPLE, 2), (_ORDINARY, 3)):
+            yield self.drawn(styles, length)
+
+    def hinted(self, hints: list[Fixed]) -> Iterator[Trial | None]:
+        for styles in (_SIMPLE, _ORDINARY):
+            yield from (self.drawn(styles, 2, hint) for hint in hints)
+
+    def batch_points(self) -> Iterator[Trial | None]:
+        for turn, batch in enumerate(cycle(batches())):
+            self.rng.seed(batch.seed + turn)
+            yield self.drawn(batch.styles, batch.length)
+            yield self.drawn([self.rng.choice(batch.styles)], batch.length)
+
+    def boundary_points(self, rounds: int) -> Iterator[Trial]:
+        claim = self.space.claim
+        edges = hunting.boundaries(app("+", claim.left, claim.right, *self.space.constraints))
+        if claim.relation != "=":
+            edges += [app("=", claim.left, claim.right)] * ("oo" not in claim.statement.heads)
+        starts = [trial.sample for trial in (*self.held, *self.others.values())]
+        for turn in range(rounds if starts else 0):
+            start = starts[turn * 2 % len(starts)]
+            for edge in edges:
+                # Nested boundaries: the next search may start on this one.
+                for sample, moved in hunting.around(self.space, edge, start, self.rng):
+                    yield self._on_boundary(sample, moved)
+                    if turn % 2 and self.rng.random() < 0.15:
+                        start = sample
+
+    def _on_boundary(self, sample: Sample, moved: str) -> Trial:
+        """Branches that meet at x can differ by as little as exp(-2*x)."""
+        size = max(abs(float(x)) for x in sample.numbers[moved])
+        precision = PRECISION + 3 * int(size) if 3 * size < _MAX_PRECISION else PRECISION
+        trial = self.test(sample, moved, precision)
+        claim = self.space.claim
+        is_root = app("=", claim.left, claim.right) in trial.sample.granted
+        if is_root and trial.outcome is Outcome.UNKNOWN and claim.relation in {"!=", "<", ">"}:
+            if (
+                trial.left is not None
+                and not trial.remark
+                and not hasattr(trial.left - trial.right, "entries")
+            ):
+                return Trial(trial.sample, Outcome.FAILS, trial.left, trial.right)
+        return trial
+
+    def tightest_points(self) -> Iterator[Trial]:
+        relation = self.space.claim.relation
+        tame = [trial for trial in self.held if _is_tame(trial.sample)] or self.held
+        rankings = {
+            relative: sorted(tame, key=lambda trial: trial.margin(relation, relative))
+            for relative in (True, False)
+        }
+        for place in (0, 0.05, 0.5, 0.15, 0.3, 0.8) if tame else ():
+            for relative, ranked in rankings.items():
+                start = ranked[int(place * len(ranked))]
+                yield from hunting.descend(self.space, start, self.test, relative, self.rng)
+
+    def findings(self) -> Findings:
+        space, points = self.space, len(self.held)
+        if failure := self.others.get(Outcome.FAILS):
+            simplest = shrink(space, failure, lambda s: self.test(s, "", failure.precision))
+            return Findings(describe(space, simplest), points)
+        undefined, doubt = self.others.get(Outcome.UNDEFINED), None
+        if suspect := self.others.get(Outcome.SEEMS_TO_FAIL):
+            at = describe(space, suspect)
+            place = f"at {at}, " if at else ""
+            doubt = f"{place}the sides seem to be {at.left} and {at.right}, but {suspect.remark}"
+        elif not points and (unknown := self.others.get(Outcome.UNKNOWN)):
+            cause = unknown.remark or "they are too close to tell apart"
+            doubt = f"found no point at which the sides could be compared: {cause}"
+        return Findings(None, points, undefined and describe(space, undefined), doubt)
+
+
+def _is_tame(sample: Sample) -> bool:
+    return all(0.01 < abs(float(x)) < 50 for xs in sample.numbers.values() for x in xs)
+
+
+def search(claim: Claim, hints: Iterable[Mapping[str, Fraction]], thorough: bool) -> Findings:
+    effort = THOROUGH if thorough else QUICK
+    with ctx.workprec(PRECISION):
+        state = Search(claim)
+        fixed: list[Fixed] = [{name: [exact(x)] for name, x in hint.items()} for hint in hints]
+        for trials, steps in _stages(state, fixed, effort):
+            if state.run(trials, steps):
+                break
+        return state.findings()
+
+
+def _stages(
+    state: Search, hints: list[Fixed], effort: Effort
+) -> Iterator[tuple[Iterable[Trial | None], int]]:
+    yield state.simple_points(), effort.steps
+    if not state.space.variables:
+        if effort is THOROUGH and state.held:
+            yield [state.test(state.held.pop().sample, "", _MAX_PRECISION // 4)], 0
+        return
+    yield state.hinted(hints), THOROUGH.steps
+    yield islice(state.batch_points(), effort.points), effort.steps
+    if not state.held:
+        yield _until_valid(state), _DESPERATE_STEPS
+    yield state.boundary_points(8 if effort is THOROUGH else 1), effort.steps
+    if effort is THOROUGH and state.space.claim.relation != "=":
+        yield state.tightest_points(), 3 * effort.steps
+
+
+def _until_valid(state: Search) -> Iterator[Trial | None]:
+    for turn in range(600):
+        if len(state.held) < 3:
+            yield state.drawn((_SIMPLE, _ORDINARY, ("literal", "edge"))[turn % 3], 1 + turn % 4)
+
+
+def screen(claim: Claim, near: Counterexample | None) -> bool:
+    with ctx.workprec(PRECISION):
+        state = Search(claim)
+        known = {name: list(map(exact, xs)) for name, xs in near.slots.items()} if near else None
+
+        def glance() -> Iterator[Trial | None]:
+            yield state.drawn(_ORDINARY, 2, known)
+            for turn in range(24):
+                if len(state.held) < 6 and Outcome.SEEMS_TO_FAIL not in state.others:
+                    yield state.drawn(_SIMPLE if turn % 3 == 2 else _ORDINARY, 2 + (turn == 1))
+
+        failed = state.run(glance(), 3 * QUICK.steps) or Outcome.SEEMS_TO_FAIL in state.others
+        return bool(state.held) and not failed

@@ -1,0 +1,284 @@
+"""The variables of a claim, and samples: the numbers from which one point is built."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+from flint import fmpq
+
+from derive.balls.arrays import Array, Table, Value, det
+from derive.balls.conditions import is_true
+from derive.balls.evaluation import program
+from derive.balls.numbers import Number, Undefined, Unknown, exact, fraction, sign
+from derive.balls.points import LEDGER, OUTCOME, OUTCOMES, Ledger, Point
+from derive.language.claim import Claim, sequences
+from derive.language.expression import (
+    INTEGERS,
+    MIRRORED,
+    ONE,
+    App,
+    Call,
+    Expr,
+    Num,
+    Var,
+    app,
+    joined,
+    walk,
+)
+
+Slot = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A condition that bears on each number of one variable: `x > 0`, `y[i] in {0, 1}`."""
+
+    relation: str
+    other: Expr
+    condition: Expr
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: str
+    kind: Literal["scalar", "array", "sequence", "function"]
+    shape: tuple[Expr, ...] = ()  # of an array
+    rank: int = 0  # of a sequence
+    limits: tuple[Limit, ...] = ()
+    integer: bool = False
+
+
+@dataclass(frozen=True)
+class Chance:
+    """A finite sample space. At each outcome a random variable takes one of its few values."""
+
+    probabilities: tuple[fmpq, ...] = ()
+    faces: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A flat list of numbers for each variable, so that a search can treat all kinds alike."""
+
+    numbers: dict[str, list[Number]]
+    shapes: dict[str, tuple[int, ...]]
+    chance: Chance = field(default_factory=Chance)
+    envelope: Expr = ONE  # an arbitrary function is a polynomial times this
+    granted: frozenset[Expr] = frozenset()  # equalities that hold somewhere inside the balls
+
+    def __getitem__(self, slot: Slot) -> Number:
+        return self.numbers[slot[0]][slot[1]]
+
+    def with_numbers(self, name: str, numbers: list[Number]) -> Sample:
+        granted = frozenset(c for c in self.granted if name not in mentioned(c))
+        changed = {**self.numbers, name: numbers}
+        return Sample(changed, self.shapes, self.chance, self.envelope, granted)
+
+    def moved(self, slot: Slot, value: Number) -> Sample:
+        numbers = self.numbers[slot[0]].copy()
+        numbers[slot[1]] = value
+        return self.with_numbers(slot[0], numbers)
+
+    def granting(self, condition: Expr) -> Sample:
+        return replace(self, granted=self.granted | {condition})
+
+
+def mentioned(expr: Expr) -> frozenset[str]:
+    """The free variables and the arbitrary functions."""
+    return expr.names | {node.name for node in walk(expr) if isinstance(node, Call)}
+
+
+def unquantified(condition: Expr) -> Expr:
+    while isinstance(condition, App) and condition.head == "forall":
+        condition = condition.args[0]
+    return condition
+
+
+class Space:
+    """The points of one explicit claim. Its ledger counts all the work done on them."""
+
+    def __init__(self, claim: Claim) -> None:
+        self.claim, self.domain, self.ledger = claim, claim.domain, Ledger()
+        self.constraints = claim.domain.constraints
+        self.everything = app("and", claim.statement, *claim.domain.conditions)
+        self.dimensions = frozenset[str]().union(
+            *(size.names for shape in self.domain.shapes.values() for size in shape)
+        )
+        ranges = (
+            limit
+            for node in walk(self.everything)
+            if isinstance(node, App) and node.head in {"Sum", "Product", "eye"}
+            for limit in node.args[-2 if node.head != "eye" else 0 :]
+        )
+        counts = frozenset[str]().union(*(limit.names for limit in ranges))
+        self.sizes = self.dimensions | (counts & self.domain.integers)
+        self.variables = self._variables()
+
+    def _variables(self) -> dict[str, Variable]:
+        """In an order in which each variable's limits can be worked out from earlier ones."""
+        ranks = sequences(self.everything, self.domain)
+        names = self.everything.names | self._optimised
+        limits: dict[str, list[Limit]] = {name: [] for name in names}
+        for condition in self.constraints:
+            for name, limit in _limits(condition):
+                limits[name].append(limit)
+
+        def urgency(name: str) -> tuple[bool, bool, int, str]:
+            open_limits = [each for each in limits[name] if not each.other.names <= ordered.keys()]
+            is_solved_for = any(limit.relation == "=" for limit in open_limits)
+            return name not in self.sizes, is_solved_for, len(open_limits), name
+
+        ordered: dict[str, Variable] = {}
+        while waiting := names - ordered.keys():
+            name = min(waiting, key=urgency)
+            usable = tuple(each for each in limits[name] if each.other.names <= ordered.keys())
+            if name in self.domain.functions:
+                ordered[name] = Variable(name, "function")
+                continue
+            shape, rank = self.domain.shapes.get(name, ()), ranks.get(name, 0)
+            ordered[name] = Variable(
+                name,
+                "array" if shape else "sequence" if rank else "scalar",
+                shape,
+                rank,
+                tuple(limit for limit in usable if limit.other != INTEGERS),
+                any(limit.other == INTEGERS for limit in usable),
+            )
+        return ordered
+
+    @cached_property
+    def _optimised(self) -> frozenset[str]:
+        sides = (self.claim.left, self.claim.right)
+        sets = [s for s in sides if isinstance(s, App) and s.head in {"argmin", "argmax"}]
+        return frozenset[str]().union(*(side.args[1].names for side in sets))
+
+    @cached_property
+    def has_estimates(self) -> bool:
+        """Whether checking a condition can leave a remark in the ledger."""
+        return any(c.heads & {"forall", "Integral", "Limit", "oo"} for c in self.constraints)
+
+    @cached_property
+    def literals(self) -> list[fmpq]:
+        written = (node.value for node in walk(self.everything) if isinstance(node, Num))
+        return [exact(value) for value in sorted({Fraction(1), *filter(None, written)})]
+
+    @cached_property
+    def largest_index(self) -> int:
+        """Of those that are written as numbers, in an entry or as the limit of a sum."""
+        places = (
+            place
+            for node in walk(self.everything)
+            if isinstance(node, App) and node.head in {"index", "Sum", "Product"}
+            for place in node.args[1:]
+        )
+        return max((int(place.value) for place in places if isinstance(place, Num)), default=1)
+
+    def slots(self, sample: Sample, names: frozenset[str] | None = None) -> list[Slot]:
+        """The numbers that can change without changing the shape of an array."""
+        return [
+            (name, position)
+            for name, numbers in sample.numbers.items()
+            if name not in self.dimensions and (names is None or name in names)
+            for position in range(len(numbers))
+        ]
+
+    def point(self, sample: Sample) -> Point:
+        self.ledger.steps += 8 + 2 * len(sample.numbers)
+        point: Point = {LEDGER: self.ledger}
+        for name, numbers in sample.numbers.items():
+            if name not in sample.chance.faces:
+                point[name] = self._value(name, numbers, sample)
+        if randoms := [name for name in sample.chance.faces if name in sample.numbers]:
+            outcomes: list[dict[str, Value]] = [{} for _ in sample.chance.probabilities]
+            for name in randoms:
+                faces, numbers = sample.chance.faces[name], sample.numbers[name]
+                size = len(numbers) // (max(faces) + 1)
+                parts = [numbers[start : start + size] for start in range(0, len(numbers), size)]
+                values = [self._value(name, part, sample) for part in parts]
+                for outcome, face in zip(outcomes, faces, strict=True):
+                    outcome[name] = values[face]
+            point[OUTCOMES] = list(zip(sample.chance.probabilities, outcomes, strict=True))
+            point |= {**outcomes[0], OUTCOME: outcomes[0]}
+        return point
+
+    def _value(self, name: str, numbers: list[Number], sample: Sample) -> Value:
+        kind = self.variables[name].kind
+        if kind == "scalar":
+            return numbers[0]
+        if kind == "function":
+            return _formula(numbers, sample.envelope)
+        array = Array(sample.shapes[name], numbers)
+        if name in self.domain.symmetric:
+            rows, indices = array.rows(), range(array.shape[0])
+            array.entries = [rows[min(i, j)][max(i, j)] for i in indices for j in indices]
+        return array if kind == "array" else Table(array)
+
+    def outcomes(self, point: Point, expr: Expr) -> list[Point]:
+        """A condition on a random variable holds surely: at every outcome."""
+        if OUTCOMES not in point or not expr.names & self.domain.random:
+            return [point]
+        return [{**point, **values, OUTCOME: values} for _, values in point[OUTCOMES]]
+
+    def broken(self, sample: Sample, point: Point) -> Expr | None:
+        """The first condition that is not certain to hold."""
+        for condition in self.constraints:
+            if condition in sample.granted:
+                continue
+            self.ledger.steps += condition.size
+            try:
+                run = program(condition)
+                if not all(is_true(condition, run(at)) for at in self.outcomes(point, condition)):
+                    return condition
+            except (Undefined, Unknown):
+                return condition
+        for name in sorted(self.domain.positive_definite):
+            if not all(_is_positive_definite(at[name]) for at in self.outcomes(point, Var(name))):
+                return Var(name)
+        return None
+
+
+def _limits(condition: Expr) -> Iterator[tuple[str, Limit]]:
+    inner = unquantified(condition)
+    if not isinstance(inner, App) or inner.head not in {*MIRRORED, "in"} - {"!="}:
+        return
+    readings = [(inner.head, *inner.args)]
+    if inner.head in MIRRORED:
+        readings.append((MIRRORED[inner.head], *inner.args[::-1]))
+    for relation, subject, other in readings:
+        match subject:
+            case App("index", (Var() as subject, *indices)):
+                every = {Var(name) for name in inner.names - condition.names}
+                if not (every.issuperset(indices) and len(every) == len(indices)):
+                    continue
+        if isinstance(subject, Var) and other.names <= condition.names - {subject.name}:
+            if not mentioned(other) - other.names and subject.name in condition.names:
+                yield subject.name, Limit(relation, other, condition)
+
+
+def _formula(coefficients: list[Number], envelope: Expr) -> Expr:
+    terms = []
+    for power, value in enumerate(coefficients):
+        if type(value) is not fmpq:
+            raise Unknown("a function needs exact coefficients")
+        if value:
+            monomial = [Var("x") ** power if power > 1 else Var("x")] if power else []
+            factor = [] if monomial and value == 1 else [Num(fraction(value))]
+            terms.append(joined("*", factor + monomial))
+    return joined("+", terms) if envelope == ONE else app("*", joined("+", terms), envelope)
+
+
+def _is_positive_definite(matrix: Array) -> bool:
+    """Sylvester's criterion."""
+    rows = matrix.rows()
+    corners = (
+        Array((k, k), [entry for row in rows[:k] for entry in row[:k]])
+        for k in range(1, len(rows) + 1)
+    )
+    try:
+        return all(sign(det(corner)) > 0 for corner in corners)
+    except Unknown:
+        return False
