@@ -28,7 +28,7 @@ class Settings:
     method: str
     tolerance: float  # for the gap to the least value, as a share of that value
     max_iter: int
-    report: Callable[[float], None]  # hears the objective at each iteration
+    report: Callable[[float], None] = lambda value: None  # hears the objective at each iteration
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,11 @@ from derive.fitting.design import Design
 from derive.fitting.inputs import Loss, listed
 from derive.fitting.kinked import minimise_kinked
 from derive.fitting.model import Information, Model
+from derive.fitting.nonconvex import bends_down, minimise_nonconvex
 from derive.fitting.objective import Objective, penalty_of
 from derive.fitting.threads import all_cores
+
+Solver = Callable[[Objective, Settings], Solution]
 
 _PENALISED_GAP = 1e-8
 _FEW_ENTRIES = 2**15  # too few for BLAS to start threads, or for ours to be worth starting
@@ -66,8 +69,9 @@ def fit(
 
     tolerance = _PENALISED_GAP if l2 and method != "newton" else FULL_PRECISION
     settings = Settings(method, tolerance, max_iter, report)
+    threads = all_cores() if max(matrix.size, 8 * width**2) > _FEW_ENTRIES else nullcontext()
     # A trial step may overflow, which the solvers see for themselves.
-    with np.errstate(all="ignore"), all_cores() if matrix.size > _FEW_ENTRIES else nullcontext():
+    with np.errstate(all="ignore"), threads:
         labels, classes = inputs.read_labels(y, rows, loss, params, weights)
         design = Design.standardise(matrix, bool(intercept), l2)
         objective = Objective(
@@ -79,14 +83,15 @@ def fit(
             partial(loss.hessian, **params),
             penalty_of(design, l2),
         )
+        solve = _solver(objective, loss)
         if l2:
             if intercept and classes is None:
                 _require_finite_intercept(objective)
-            solution = (minimise_kinked if loss.kinked else minimise)(objective, settings)
+            solution = solve(objective, settings)
         else:
             inputs.require_finite(matrix, names)
             objective = _drop_dependent_columns(objective, names)
-            solution = _solve_unpenalised(objective, settings, loss.kinked, names)
+            solution = _solve_unpenalised(solve, objective, settings, names)
         coef = objective.design.original(solution.theta)
         if not (solution.converged and np.isfinite(coef).all()):
             inputs.require_finite(matrix, names)  # looked for late, which saves a pass over X
@@ -126,6 +131,14 @@ def _check_options(l2: float, method: str, max_iter: int, width: int) -> None:
         )
 
 
+def _solver(objective: Objective, loss: Loss) -> Solver:
+    if loss.kinked:
+        return minimise_kinked
+    if bends_down(objective):
+        return partial(minimise_nonconvex, is_binary=len(loss.labels or ()) == 2)
+    return minimise
+
+
 def _require_finite_intercept(objective: Objective) -> None:
     """The penalty holds everything but the intercept, which runs off if all rows pull one way."""
     y = objective.y if objective.weights is None else objective.y[objective.weights > 0]
@@ -153,12 +166,12 @@ def _drop_dependent_columns(objective: Objective, names: Sequence[object]) -> Ob
 
 
 def _solve_unpenalised(
-    objective: Objective, settings: Settings, kinked: bool, names: Sequence[object]
+    solve: Solver, objective: Objective, settings: Settings, names: Sequence[object]
 ) -> Solution:
     """Solve, and make sure that what was found is not merely a point on the way to infinity."""
     sides = separation.sides_of(objective)
     if not sides.any():
-        return (minimise_kinked if kinked else minimise)(objective, settings)
+        return solve(objective, settings)
 
     def require_no_separation(solution: Solution) -> None:
         slopes = solution.slopes
@@ -177,16 +190,15 @@ def _solve_unpenalised(
                 "these data ever better. Set l2 above zero"
             )
 
-    patience = min(_PATIENCE, settings.max_iter)
-    if kinked:
-        solution = minimise_kinked(objective, settings)
+    if solve is not minimise or settings.max_iter <= _PATIENCE:
+        solution = solve(objective, settings)
     else:
-        solution = minimise(objective, replace(settings, max_iter=patience))
+        solution = solve(objective, replace(settings, max_iter=_PATIENCE))
+        if not solution.converged:
+            require_no_separation(solution)
+            rest = replace(settings, max_iter=settings.max_iter - _PATIENCE)
+            solution = minimise(objective, rest, solution.theta)
     require_no_separation(solution)
-    if not (solution.converged or kinked) and settings.max_iter > patience:
-        rest = replace(settings, max_iter=settings.max_iter - patience)
-        solution = minimise(objective, rest, solution.theta)
-        require_no_separation(solution)
     return solution
 
 

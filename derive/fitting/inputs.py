@@ -1,9 +1,11 @@
 """Turn what users pass into arrays, or say where it is wrong."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -61,6 +63,10 @@ def read_loss(loss: str | Loss, params: Mapping[str, float]) -> tuple[Loss, dict
         if name not in loss.parameters:
             hint = suggestion(name, list(loss.parameters)) if loss.parameters else "it takes none"
             raise InputError(f"{loss.name} has no parameter {name!r}; {hint}")
+        if not (isinstance(params[name], Real) and math.isfinite(params[name])):
+            raise InputError(f"{name} must be a finite number, not {params[name]!r}")
+    if params and (complaint := _complaint(loss, np.empty(0), params)):
+        raise InputError(complaint)
     return loss, {**loss.parameters, **params}
 
 
@@ -133,18 +139,22 @@ def read_labels(
     if loss.label_bounds == (0, 1) and isinstance(y[0], str):
         return _two_classes(y, loss.label_bounds, weights)
     y = _finite(_numbers(y, "y"), "y")
-
-    def complaint(count: int) -> str | None:
-        try:
-            loss.value(y[:count], np.zeros(count), **params)
-        except ValueError as error:
-            return str(error)
-        return None
-
-    if complaint(0) is None and complaint(rows):
-        row = bisect_left(range(rows), True, key=lambda row: bool(complaint(row + 1)))
-        raise RowError("y", row, f"{y[row]:g} is outside the domain: {complaint(row + 1)}")
+    if _complaint(loss, y, params):
+        row = bisect_left(
+            range(rows), True, key=lambda k: bool(_complaint(loss, y[: k + 1], params))
+        )
+        complaint = _complaint(loss, y[[row]], params)
+        raise RowError("y", row, f"{y[row]:g} is outside the domain: {complaint}")
     return y, None
+
+
+def _complaint(loss: Loss, labels: Array, params: Mapping[str, float]) -> str | None:
+    """What the loss, which knows its own domain, has against these labels or parameters."""
+    try:
+        loss.value(labels, np.zeros(len(labels)), **params)
+    except ValueError as error:
+        return str(error)
+    return None
 
 
 def _two_classes(y: Array, codes: Sequence[float], weights: Array | None) -> tuple[Array, Array]:

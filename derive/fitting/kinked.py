@@ -23,8 +23,8 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
     kinks, left, right = _two_lines(objective)
     # Without a Hessian, the last digits would cost most of the time.
     tolerance = 1e-12 if len(design.centre) <= MOST_COLUMNS else 1e-8
-    if settings.method == "auto" and cost(design, 1) < 7:  # few rows curve, so Hessians are cheap
-        settings = replace(settings, method="newton")
+    # Few rows curve, which makes a Hessian cheaper than usual.
+    method = "newton" if settings.method == "auto" and cost(design, 1) < 7 else settings.method
     theta, slopes = np.zeros(len(design.factor)), np.zeros(len(kinks))
     settings.report(first_value := objective.at(theta).value)
     sharpness = np.mean(right - left) / (np.mean(np.abs(kinks - np.median(kinks))) or 1.0)
@@ -41,7 +41,7 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
         is_last = share <= tolerance
         inner = tolerance if share < 100 * tolerance else min(1e-3, share / 100)
         inner = FULL_PRECISION if is_last and not objective.l2 else inner
-        solution = minimise(rounded, replace(settings, tolerance=inner, report=_ignore), theta)
+        solution = minimise(rounded, Settings(method, inner, settings.max_iter), theta)
         theta, scores = solution.theta, design.scores(solution.theta)
         slopes, excess = _rounded(sharpness, shapes, scores)[1], scores - kinks
 
@@ -59,10 +59,6 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
         if solution.converged and share > before / 10:
             sharpness *= 4
     return Solution(theta, converged=False)
-
-
-def _ignore(value: float) -> None:
-    pass
 
 
 def _rounded(sharpness: float, shapes: Array, scores: Array) -> tuple[Array, Array]:

@@ -7,6 +7,7 @@ from derive.fitting.design import Array
 from derive.fitting.objective import Objective, Point
 
 _MOST_TRIALS = 100
+_ENOUGH = 1e-4  # of the fall that the slope promises; it refuses a leap onto a far plateau
 
 
 def advance(objective: Objective, point: Point, step: Array, noise: float) -> Point | None:
@@ -18,7 +19,7 @@ def advance(objective: Objective, point: Point, step: Array, noise: float) -> Po
     for most_left in (0.7, 0.5):  # the whole step, then the bottom of a parabola
         trial = objective.at(point.theta + length * step)
         left = trial.gradient.dot(step) / slope
-        if trial.value <= ceiling and abs(left) < most_left:
+        if trial.value <= ceiling + _ENOUGH * length * slope and abs(left) < most_left:
             return trial
         if not -10 < left < 0.95:
             break
@@ -32,12 +33,13 @@ def bottom(
 ) -> float:
     """Where `line` is under `ceiling`, with a mere share `flatness` of its `slope` at zero left."""
     low, low_slope, high, high_slope = 0.0, slope, math.inf, math.nan
-    length, flat = 1.0, -flatness * slope
+    length, flat, fall = 1.0, -flatness * slope, _ENOUGH * slope
     for trial in range(_MOST_TRIALS):
         value, slope = line(length)
-        if value <= ceiling and abs(slope) <= flat:
+        is_lower = value <= ceiling + fall * length
+        if is_lower and abs(slope) <= flat:
             return length
-        if value <= ceiling and slope < 0:
+        if is_lower and slope < 0:
             low, low_slope = length, slope
         else:
             high, high_slope = length, slope

@@ -181,6 +181,11 @@ def _complete_rows(
         )
         name = source.names[list(table)[is_missing[:, row].argmax()]]
         place = f"{source.place(row)}, column {name!r}"
+        for k, is_blank in zip(table, is_missing, strict=True):
+            if is_blank.all():
+                raise InputError(
+                    f"{source.path}: column {source.names[k]!r} is empty; --exclude it"
+                )
         if not drop:
             raise InputError(
                 f"{place}: the value is missing; --drop-incomplete leaves out such rows ({count})"

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 import duckdb
 import numpy as np
@@ -42,7 +43,7 @@ class Source:
         return list(map(np.asarray, arrays.values()))
 
     def texts(self, column: int) -> list[str]:
-        return self.select([text_of(column)])[0].tolist()
+        return self.select([f"nfc_normalize({text_of(column)})"])[0].tolist()
 
     def first_filled(self, column: int) -> int | None:
         (is_filled,) = self.select([f"{text_of(column)} <> ''"])
@@ -69,7 +70,7 @@ def open_source(path: Path, target: str) -> Source:
         return _open_text(database, path, file, target)
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text; save it as 'CSV UTF-8', or Parquet") from None
-    except (duckdb.Error, csv.Error) as error:
+    except duckdb.Error as error:
         cause = re.split(r"\n\s*(?:\n|Possible)", str(error))[0].replace("\n", "; ")
         raise InputError(f"{path} cannot be read: {cause:.500}") from None
 
@@ -100,11 +101,20 @@ def _open_text(database: duckdb.DuckDBPyConnection, path: Path, file: str, targe
         "null_padding = true"
     )
     is_empty = " AND ".join(f"{text_of(k)} = ''" for k in range(spare + 1))
-    load = f"CREATE TABLE cells AS FROM read_csv({file}, {options}, parallel = "
+
+    def load(manner: str) -> None:
+        rows = f"read_csv({file}, {options}, {manner}) WHERE NOT ({is_empty})"
+        database.execute(f"CREATE TABLE cells AS FROM {rows}")
+
     try:
-        database.execute(f"{load}true) WHERE NOT ({is_empty})")
-    except duckdb.Error:  # a line break inside quotes needs the file read from one end
-        database.execute(f"{load}false) WHERE NOT ({is_empty})")
+        load("parallel = true")
+    except duckdb.Error:
+        # Mixed line ends, or one inside quotes, need a lenient reading. It must lose no row.
+        load("parallel = false, strict_mode = false")
+        records = _records(path, separator, strict=True)
+        expected = sum(start > line and any(cells) for start, cells in records)
+        if database.sql("SELECT count(*) FROM cells").fetchall() != [(expected,)]:
+            raise
     source = Source(database, path, names, separator, line)
     if (row := source.first_filled(spare)) is not None:
         raise InputError(f"{source.place(row)}: more cells than the header's {len(names)}")
@@ -130,7 +140,7 @@ def _header(path: Path, target: str) -> tuple[str, int, list[str]]:
 
 def plain(name: str) -> str:
     """A name without the case and spacing that people vary."""
-    return " ".join(name.casefold().split())
+    return " ".join(normalize("NFKD", name).casefold().split())
 
 
 def _records_up_to(path: Path, separator: str, line: int) -> int:
@@ -138,10 +148,17 @@ def _records_up_to(path: Path, separator: str, line: int) -> int:
     return next(count for count, start in enumerate(starts, 1) if start == line)
 
 
-def _records(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _records(path: Path, separator: str, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
     """The number of each record's first line, and its cells."""
     with path.open(encoding="utf-8-sig", newline="") as text:
-        reader, line = csv.reader(text, delimiter=separator, skipinitialspace=True), 1
-        for cells in reader:
-            yield line, [cell.strip(_SPACES) for cell in cells]
-            line = reader.line_num + 1
+        reader = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=strict)
+        line = 1
+        try:
+            for cells in reader:
+                yield line, [cell.strip(_SPACES) for cell in cells]
+                line = reader.line_num + 1
+        except csv.Error as error:
+            if strict:
+                raise InputError(
+                    f"{path}, line {line}: a quote is out of place ({error})"
+                ) from None
