@@ -4,6 +4,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, NoReturn
 
 import click
@@ -12,6 +13,7 @@ from derive.cli import terminal
 from derive.cli.text import counted, printable
 from derive.errors import InputError
 from derive.verify import Step, Verdict
+from derive.verify.checking import find_fixes
 
 
 def collect(steps: Iterable[Step], total: int | None = None) -> list[Step]:
@@ -27,6 +29,7 @@ def finish(
     problems: Sequence[str] = (),
 ) -> NoReturn:
     """Print the report and exit. `problems` says which inputs could not be read at all."""
+    steps = _with_fixes(steps, slips_too=verbose or output_format == "json")
     findings = [step for step in steps if is_finding(step, strict)]
     if output_format == "json":
         click.echo(json.dumps({"steps": list(map(_record, steps)), "summary": _counts(steps)}))
@@ -40,6 +43,13 @@ def finish(
     for problem in problems:
         click.echo(printable(f"error: {problem}"), err=True)
     sys.exit(2 if problems else exit_status(steps, strict))
+
+
+def _with_fixes(steps: Sequence[Step], slips_too: bool) -> list[Step]:
+    """Look for the fixes that will be shown, all at once so that the cores share the work."""
+    wanted = [k for k, s in enumerate(steps) if s.fixes is None and (slips_too or not s.slip)]
+    found = dict(zip(wanted, find_fixes([steps[k].result for k in wanted]), strict=True))
+    return [replace(s, fixes=tuple(found[k])) if k in found else s for k, s in enumerate(steps)]
 
 
 def is_finding(step: Step, strict: bool = True) -> bool:
@@ -82,7 +92,7 @@ def _record(step: Step) -> dict[str, Any]:
         "reason": result.reason,
         "conditions": result.conditions,
         "counterexample": None if point is None else {k: _exact(v) for k, v in point.items()},
-        "fixes": result.fixes if step.fixes is None else step.fixes,
+        "fixes": step.fixes,
         "slip": step.slip,
     }
 

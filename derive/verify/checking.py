@@ -1,6 +1,6 @@
 """Check claims on the workers, each within a time limit."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import tee
 
@@ -41,3 +41,19 @@ def verify_all(claims: Iterable[Claim], time_limit: float = TIME_LIMIT) -> Itera
             yield unchecked(claim, outcome.reason, outcome.error)
         else:
             yield replace(outcome, claim=claim)  # the caller's own, which shares its parts
+
+
+def find_fixes(results: Sequence[Result], time_limit: float = TIME_LIMIT) -> Iterator[list[str]]:
+    """The `fixes` of each result. One that is not refuted has none."""
+    jobs = [result for result in results if result.counterexample is not None]
+    outcomes = run_all(_fix_texts, jobs, time_limit)
+    for result in results:
+        outcome = [] if result.counterexample is None else next(outcomes)
+        yield [] if isinstance(outcome, Stopped) else outcome
+
+
+def _fix_texts(result: Result) -> list[str]:
+    from derive.verify.fixes import suggest
+
+    assert isinstance(result.claim, Claim) and result.counterexample is not None
+    return [fix.text for fix in suggest(result.claim, result.counterexample)]

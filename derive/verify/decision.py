@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError, InternalError
@@ -13,9 +14,23 @@ if TYPE_CHECKING:
     from derive.numeric import Counterexample, Findings
     from derive.prover import Proof
 
+_REMEDIES_TRIED = 4
+
 
 def decide(claim: Claim) -> Result:
     """Check a claim in this process, with no time limit."""
+    result = judged(claim)
+    if result.counterexample:
+        from derive.verify.remedies import remedies
+
+        for remedy in islice(remedies(claim, result.counterexample), _REMEDIES_TRIED):
+            if judged(claim.assuming(remedy)).verdict is Verdict.PROVED:
+                return replace(result, reason=f"{result.reason}; it holds if {remedy}")
+    return result
+
+
+def judged(claim: Claim) -> Result:
+    """The verdict alone, with no advice."""
     from derive import numeric, prover
 
     domain = claim.explicit.domain

@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from derive.language.claim import Claim
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from derive.numeric import Counterexample
 
 
@@ -49,9 +53,19 @@ class Result:
     def __repr__(self) -> str:
         return f"<{self.verdict}: {self.claim} ({self.reason})>"
 
-    @property
+    @cached_property
     def fixes(self) -> list[str]:
-        return []
+        """A refuted claim's own text with a small edit that makes it hold, best first."""
+        from derive.verify.checking import find_fixes
+
+        return next(find_fixes([self]))
+
+    def plot(self, variable: str | None = None) -> Figure:
+        """Draw the two sides of a refuted claim around the counterexample."""
+        return import_module("derive.render.plots").plot_refutation(self, variable)
+
+    def _repr_markdown_(self) -> str:
+        return import_module("derive.render.notebook").result_markdown(self)
 
 
 @dataclass(frozen=True)

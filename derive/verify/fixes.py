@@ -1,0 +1,159 @@
+"""Suggested fixes: try small edits, discard most at a glance, and check the rest in full."""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from derive.errors import InputError
+from derive.language.claim import Claim, sequences
+from derive.language.expression import (
+    DERIVATIVES,
+    ONE,
+    ZERO,
+    App,
+    Expr,
+    Path,
+    places,
+    replace_at,
+    target_name,
+    walk,
+)
+from derive.numeric import Counterexample, screen
+from derive.verify.decision import judged
+from derive.verify.edits import Edit, edits
+from derive.verify.probing import failures
+from derive.verify.results import Verdict
+from derive.verify.splice import skeleton, spliced
+
+MAX_FIXES = 3
+MAX_CHECKED = 8
+MAX_SCREENED = 150
+MAX_EDITS = 6_000
+MAX_NODES = 400
+_MARGIN = 1.0  # an edit that costs this much more than one that works is a coincidence
+_BINDING = {"index", "Sum", "Product", "Integral", "Limit", "Subs", "argmin", "argmax"}
+
+
+@dataclass(frozen=True)
+class Fix:
+    """`claim` is `original` with `new` at `path` of its statement; () is the relation itself."""
+
+    original: Claim
+    claim: Claim
+    path: Path
+    new: Expr
+    cost: float
+
+    @property
+    def old(self) -> Expr:
+        return dict(places(self.original.statement))[self.path]
+
+    @property
+    def text(self) -> str:
+        return spliced(self.original, self.path, self.new)
+
+
+def suggest(claim: Claim, counterexample: Counterexample, limit: int = MAX_FIXES) -> list[Fix]:
+    """Edits after which the claim is proved, or at least passes the whole numerical search."""
+    found: list[Fix] = []
+    budget = Budget()
+    for fix in islice(mendings(claim, counterexample, budget), MAX_CHECKED):
+        if judged(fix.claim).verdict in {Verdict.PROVED, Verdict.CONDITIONAL, Verdict.TESTED}:
+            found.append(fix)
+            budget.cost = min(budget.cost, fix.cost + _MARGIN)
+            if len(found) == limit:
+                break
+    return found
+
+
+@dataclass
+class Budget:
+    """The cost of the dearest edit worth trying. It may be lowered while the search runs."""
+
+    cost: float = 10
+    may_repeat: bool = False  # allow an edit after which one side repeats the other
+
+
+def mendings(
+    claim: Claim, counterexample: Counterexample, budget: Budget | None = None
+) -> Iterator[Fix]:
+    """Edits after which the claim holds at a glance, cheapest first. None is proved yet."""
+    if claim.statement.size > MAX_NODES:
+        return
+    budget = budget or Budget()
+    probes = failures(claim, counterexample, tries=3)
+    seen: set[Hashable] = set()
+    for edit in edits(claim)[:MAX_EDITS]:
+        if edit.cost > budget.cost or len(seen) == MAX_SCREENED:
+            return
+        try:
+            mended = _mended(claim, edit)
+            statement = mended.statement if _is_plain(claim) else _explicit(mended, claim)
+            if not all(probe.holds(statement) for probe in probes):
+                continue
+            repeats = skeleton(mended.left) == skeleton(mended.right)
+            if (form := skeleton(statement)) not in seen and (budget.may_repeat or not repeats):
+                seen.add(form)
+                if screen(mended, counterexample) and not _is_trivial(mended, claim, edit):
+                    yield Fix(claim, mended, edit.path, edit.new, edit.cost)
+        except InputError:  # the edit makes no sense, as when shapes no longer fit
+            continue
+
+
+def _mended(claim: Claim, edit: Edit) -> Claim:
+    statement = replace_at(claim.statement, edit.path, edit.new)
+    assert isinstance(statement, App)
+    left, right = statement.args
+    return Claim(left, statement.head, right, claim.domain, claim.definitions)
+
+
+def _is_plain(claim: Claim) -> bool:
+    """Then every edit makes sense, and validating each would be most of the work."""
+    heads = claim.left.heads | claim.right.heads
+    return not (claim.definitions or claim.domain.shapes or heads & _BINDING)
+
+
+def _explicit(mended: Claim, original: Claim) -> App:
+    new, old = mended.explicit, original.explicit
+    known = old.statement.names.union(*(condition.names for condition in old.domain.conditions))
+    ranks, old_ranks = (sequences(claim.statement, claim.domain) for claim in (new, old))
+    same = (
+        name in known and ranks.get(name) == old_ranks.get(name) for name in new.statement.names
+    )
+    if not all(same) or not set(new.domain.conditions) <= set(old.domain.conditions):
+        raise InputError("the edit changes what a name stands for")
+    return new.statement
+
+
+def _is_trivial(mended: Claim, original: Claim, edit: Edit) -> bool:
+    """Whether it holds only because it no longer says anything."""
+    if _vacuous_parts(mended.statement) > _vacuous_parts(original.statement):
+        return True
+    if mended.relation == "=" or not edit.path or ZERO in original.statement.args:
+        return False
+    # An inequality that now only says that one side is negative and the other positive.
+    return all(screen(replace(mended, **{side: ZERO})) for side in ("left", "right"))
+
+
+def _vacuous_parts(statement: Expr) -> int:
+    return sum(map(_is_vacuous, walk(statement)))
+
+
+def _is_vacuous(node: Expr) -> bool:
+    match node:
+        case App("+", terms):
+            forms = set(map(skeleton, terms))
+            return any(skeleton(-term) in forms for term in terms)
+        case App("*", factors):
+            return ZERO in factors
+        case App("**", (base, exponent)):
+            return ZERO in (base, exponent) or base == ONE
+        case App("/", (top, bottom)):
+            return top == ZERO or skeleton(top) == skeleton(bottom)
+        case App("Sum" | "Product" | "Integral", (_, _, low, high)):
+            return low == high
+        case App("Max" | "Min", (one, other)):
+            return one == other
+        case App(head, (body, target, *_)) if head in DERIVATIVES:
+            return target_name(target) not in body.names
+    return False
