@@ -180,7 +180,7 @@ def _subs(expr: App) -> Program:
 
 def _repeated(expr: App) -> Program:
     if INFINITY in expr.args[2:] or -INFINITY in expr.args[2:]:
-        return infinite.series(expr, program)
+        return partial(infinite.series, expr, program)
     (body, name), (low, high) = _bound(expr), map(program, expr.args[2:])
     start, combine = (ZERO, operator.add) if expr.head == "Sum" else (ONE, operator.mul)
 
@@ -211,7 +211,7 @@ def _derivative(
     try:
         series = function(Jet.variable(step, at, order))
     except Kink:
-        if varying(point, expr.names):
+        if varying(map(point.get, expr.names)):
             raise
         ledger.spend(100 * expr.size)
         return derivative_at_kink(function, at, order)
@@ -288,8 +288,8 @@ _FORMS: dict[str, Callable[[App], Program]] = {
     "Subs": _subs,
     "Sum": _repeated,
     "Product": _repeated,
-    "Integral": lambda expr: infinite.integral(expr, program),
-    "Limit": lambda expr: infinite.limit(expr, program),
+    "Integral": lambda expr: partial(infinite.integral, expr, program),
+    "Limit": lambda expr: partial(infinite.limit, expr, program),
     "diff": _diff,
     "grad": lambda expr: _gradient(program(expr.args[0]), expr),
     "hessian": lambda expr: _gradient(program(App("grad", expr.args)), expr),

@@ -83,7 +83,7 @@ class Jet(Extended):
             terms.append(-total * terms[0])
         return Jet(self.step, terms)
 
-    def over(self, divisor: Jet) -> Number:
+    def over(self, divisor: Number) -> Number:
         """A quotient. On one side of the point, a power of the step can cancel."""
         top, bottom = self.terms, divisor.terms
         while self.step is divisor.step and self.step.one_sided and top[1:] and bottom[1:]:
@@ -213,7 +213,7 @@ def derivative_at_kink(function: Callable[[Number], Number], at: Number, order: 
     if len(sides) < 2:
         raise Unknown("a derivative is taken at a branch point")
     right, left = sides
-    gaps = [right.value - value, *(right - left).terms]
+    gaps = [right.value - value, *(a - b for a, b in zip(right.terms, left.terms, strict=True))]
     if any(gap != 0 for gap in gaps):
         raise Undefined("a derivative is taken at a kink")
     if not all(map(is_zero, gaps)):

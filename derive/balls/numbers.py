@@ -58,6 +58,14 @@ class Extended:
     def magnitude(self) -> Number:
         return self * self.sign()
 
+    def over(self, divisor: Number) -> Number:
+        """Divided by a number of the same kind."""
+        return self * divisor.reciprocal()
+
+    def power(self, exponent: Number) -> Number | None:
+        """Of a positive number, if there is a better way than through exp and log."""
+        return None
+
     def exponent_of_negative(self, base: Number) -> Number:
         raise Unknown("a negative base with an exponent that varies")
 

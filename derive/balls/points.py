@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from flint import acb
+
 from derive.balls.arrays import Value, entries_of
 from derive.balls.numbers import Extended, Number, Unknown
 
@@ -32,7 +34,7 @@ class Ledger:
         self.steps += steps
 
 
-def varying(point: Point, names: Iterable[str]) -> list[Number]:
-    """The values among these that stand for more than one real number."""
-    entries = (entry for name in names for entry in entries_of(point.get(name)))
-    return [x for x in entries if isinstance(x, Extended) or type(x).__name__ == "acb"]
+def varying(values: Iterable[Value]) -> list[Number]:
+    """The numbers in these that stand for more than one real number."""
+    entries = (entry for value in values for entry in entries_of(value))
+    return [x for x in entries if isinstance(x, Extended) or type(x) is acb]

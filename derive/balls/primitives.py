@@ -58,7 +58,7 @@ def log(x: Number) -> Number:
 
 
 def divide(top: Number, bottom: Number) -> Number:
-    if type(top) is Jet and type(bottom) is Jet:
+    if type(top) is type(bottom) and isinstance(top, Extended):
         return top.over(bottom)
     return top * reciprocal(bottom)
 
@@ -86,6 +86,8 @@ def power(base: Number, exponent: Number) -> Number:
         root = fmpq(base.p.root(degree), base.q.root(degree))
         if root**degree == base:
             return _whole_power(root, int(exponent.p))
+    if isinstance(base, Extended) and (result := base.power(exponent)) is not None:
+        return result
     result = exp(exponent * log(base))
     if type(result) is Jet:
         return result.with_value(power(value_of(base), value_of(exponent)))
@@ -95,12 +97,11 @@ def power(base: Number, exponent: Number) -> Number:
 def _whole_power(base: Number, exponent: int) -> Number:
     if exponent <= 0:
         return reciprocal(_whole_power(base, -exponent)) if exponent else ONE
-    if type(base) is fmpq:
-        if base.height_bits() <= 1:
-            return base if exponent % 2 else base * base
-        if base.height_bits() * exponent <= MAX_EXACT_BITS:
-            return base**exponent
-        base = arb(base)
+    if type(value := value_of(base)) is fmpq:
+        if value.height_bits() > 1 and value.height_bits() * exponent > MAX_EXACT_BITS:
+            base = base * arb(1)
+        elif base is value:
+            return base ** (exponent if exponent < MAX_EXACT_BITS else 2 + exponent % 2)
     if type(base) is arb and base != 0:
         return settled(base ** fmpz(exponent))
     result = base

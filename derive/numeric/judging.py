@@ -8,6 +8,7 @@ from flint import arb, ctx, fmpq
 
 from derive.balls.arrays import Value, elementwise, entries_of
 from derive.balls.evaluation import program
+from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import Number, Undefined, Unknown, ball
 from derive.balls.points import MAX_STEPS, Point
 from derive.language.expression import NEGATED
@@ -16,7 +17,6 @@ from derive.numeric.space import Sample, Space
 
 PRECISION = 256
 _HIGH_PRECISION = 2048
-_ENCLOSED = {"Integral", "Limit", "oo"}  # their enclosures do not tighten with precision
 _SLOW = {"gamma", "loggamma", "digamma", "trigamma", "polygamma", "beta", "factorial", "binomial"}
 
 
@@ -55,7 +55,7 @@ class Trial:
 def judge(space: Space, sample: Sample, precision: int = PRECISION, inside: bool = False) -> Trial:
     """`inside` says that the sample is known to be in the domain."""
     heads = space.claim.statement.heads
-    ceiling = PRECISION if heads & _ENCLOSED else 3 * PRECISION if heads & _SLOW else inf
+    ceiling = PRECISION if heads & ENDLESS else 3 * PRECISION if heads & _SLOW else inf
     precision = int(min(precision, ceiling))
     with ctx.workprec(precision):
         trial = _compare(space, sample, inside)
@@ -80,7 +80,8 @@ def _compare(space: Space, sample: Sample, inside: bool) -> Trial:
     except Unknown as error:
         return Trial(sample, Outcome.UNKNOWN, remark=str(error))
     if outcome is Outcome.FAILS and ledger.estimate:
-        outcome = Outcome.SEEMS_TO_FAIL
+        # Quadrature misses a narrow or distant peak, so only a moderate point is worth a doubt.
+        outcome = Outcome.SEEMS_TO_FAIL if sample.is_moderate else Outcome.UNKNOWN
     return Trial(sample, outcome, left, right, ledger.estimate or "", ctx.prec)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from random import Random
 
 from flint import ctx
@@ -21,6 +21,7 @@ from derive.numeric.judging import PRECISION, Outcome, Trial, judge
 from derive.numeric.shrinking import shrink
 from derive.numeric.solving import settle
 from derive.numeric.space import Sample, Space
+from derive.numeric.values import SIMPLE
 
 _SIMPLE, _ORDINARY = ("simple",), ("ordinary",)
 _MAX_PRECISION = 40_000
@@ -41,7 +42,7 @@ class Search:
         self.space, self.rng = Space(claim), Random(0)
         self.held: list[Trial] = []
         self.others: dict[Outcome, Trial] = {}  # the first trial with each other outcome
-        self.seen: dict[str, Trial] = {}
+        self.seen: set[str] = set()
 
     def test(self, sample: Sample, keep: str = "", precision: int = PRECISION) -> Trial:
         """Judge a sample, or the nearest one that is in the domain."""
@@ -60,22 +61,10 @@ class Search:
             sample = draw(self.space, self.rng, styles, length, fixed or {})
         except (Undefined, Unknown):
             return None
-        key = repr((sample.numbers, sample.chance, sample.envelope)) if self.is_discrete else ""
-        if key in self.seen:
+        if (key := repr((sample.numbers, sample.chance.probabilities))) in self.seen:
             return None
-        trial = self.test(sample)
-        if key:
-            self.seen[key] = trial
-        return trial
-
-    @property
-    def is_discrete(self) -> bool:
-        """Then the same sample would come up again and again."""
-        variables = self.space.variables.values()
-        return all(
-            v.kind == "scalar" and (v.integer or any(x.relation in ("in", "=") for x in v.limits))
-            for v in variables
-        )
+        self.seen.add(key)
+        return self.test(sample)
 
     def run(self, trials: Iterable[Trial | None], steps: int) -> bool:
         """Record trials until the steps are used up; True if one has failed."""
@@ -105,6 +94,15 @@ class Search:
             self.rng.seed(batch.seed + turn)
             yield self.drawn(batch.styles, batch.length)
             yield self.drawn([self.rng.choice(batch.styles)], batch.length)
+
+    def grid_points(self) -> Iterator[Trial | None]:
+        """Coincidences, such as a negative base under an even exponent, need several at once."""
+        variables = self.space.variables.values()
+        free = [v.name for v in variables if v.kind == "scalar" and not (v.limits or v.integer)][:4]
+        grid = list(product(SIMPLE[:6], repeat=len(free)))
+        self.rng.shuffle(grid)
+        for values in grid:
+            yield self.drawn(_SIMPLE, 2, {name: [x] for name, x in zip(free, values, strict=True)})
 
     def boundary_points(self, rounds: int) -> Iterator[Trial]:
         claim = self.space.claim
@@ -139,7 +137,7 @@ class Search:
 
     def tightest_points(self) -> Iterator[Trial]:
         relation = self.space.claim.relation
-        tame = [trial for trial in self.held if _is_tame(trial.sample)] or self.held
+        tame = [trial for trial in self.held if trial.sample.is_moderate] or self.held
         rankings = {
             relative: sorted(tame, key=lambda trial: trial.margin(relation, relative))
             for relative in (True, False)
@@ -163,10 +161,6 @@ class Search:
             cause = unknown.remark or "they are too close to tell apart"
             doubt = f"found no point at which the sides could be compared: {cause}"
         return Findings(None, points, undefined and describe(space, undefined), doubt)
-
-
-def _is_tame(sample: Sample) -> bool:
-    return all(0.01 < abs(float(x)) < 50 for xs in sample.numbers.values() for x in xs)
 
 
 def search(claim: Claim, hints: Iterable[Mapping[str, Fraction]], thorough: bool) -> Findings:
@@ -193,6 +187,8 @@ def _stages(
     if not state.held:
         yield _until_valid(state), _DESPERATE_STEPS
     yield state.boundary_points(8 if effort is THOROUGH else 1), effort.steps
+    if effort is THOROUGH:
+        yield state.grid_points(), effort.steps
     if effort is THOROUGH and state.space.claim.relation != "=":
         yield state.tightest_points(), 3 * effort.steps
 

@@ -13,6 +13,7 @@ from flint import fmpq
 from derive.balls.arrays import Array, Table, Value, det
 from derive.balls.conditions import is_true
 from derive.balls.evaluation import program
+from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import Number, Undefined, Unknown, exact, fraction, sign
 from derive.balls.points import LEDGER, OUTCOME, OUTCOMES, Ledger, Point
 from derive.language.claim import Claim, sequences
@@ -72,6 +73,10 @@ class Sample:
 
     def __getitem__(self, slot: Slot) -> Number:
         return self.numbers[slot[0]][slot[1]]
+
+    @property
+    def is_moderate(self) -> bool:
+        return all(x == 0 or 0.05 < abs(float(x)) < 20 for xs in self.numbers.values() for x in xs)
 
     def with_numbers(self, name: str, numbers: list[Number]) -> Sample:
         granted = frozenset(c for c in self.granted if name not in mentioned(c))
@@ -159,7 +164,7 @@ class Space:
     @cached_property
     def has_estimates(self) -> bool:
         """Whether checking a condition can leave a remark in the ledger."""
-        return any(c.heads & {"forall", "Integral", "Limit", "oo"} for c in self.constraints)
+        return any(c.heads & {"forall", *ENDLESS} for c in self.constraints)
 
     @cached_property
     def literals(self) -> list[fmpq]:

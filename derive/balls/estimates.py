@@ -1,0 +1,89 @@
+"""Estimates, for what cannot be enclosed. Their radii are guesses, so they never refute."""
+
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from math import comb
+
+from flint import arb, fmpq
+
+from derive.balls.numbers import Number, Unknown, ball, settled
+
+Function = Callable[[Number], Number]
+
+_REACH = 4  # of the double exponential rule: its last nodes are about 1e-37 from an end
+_TERMS = 48
+
+
+def _between(coarse: arb, fine: arb, slack: Number = 0) -> arb:
+    """A ball around the finer of two estimates, generously wide."""
+    return settled(fine + arb(0, 1) * (20 * abs(fine - coarse) + abs(fine) / 10**12 + slack))
+
+
+def _is_tight(x: arb, digits: int) -> bool:
+    return bool(x.rad() * 10**digits < 1 + x.abs_upper())
+
+
+def integral(function: Function, low: Number, high: Number) -> arb:
+    """By the double exponential rule, halving its step. An infinite end is None; low < high."""
+
+    def weighted(u: fmpq) -> arb:
+        sinh, cosh = arb(u).sinh_cosh()
+        scale, slope = (sinh * arb.pi() / 2).exp(), cosh * arb.pi() / 2
+        if low is None and high is None:
+            x, weight = (scale - 1 / scale) / 2, (scale + 1 / scale) / 2
+        elif low is None or high is None:
+            x, weight = low + scale if high is None else high - scale, scale
+        else:
+            share = 1 / (1 + scale * scale)
+            x, weight = low + (high - low) * share, 2 * (high - low) * share * (1 - share)
+        return ball(function(x)) * weight * slope
+
+    # The offset keeps nodes off the middle, where a removable singularity often is.
+    def nodes(first: fmpq, step: fmpq) -> Iterator[arb]:
+        count = int((2 * _REACH / step).floor())
+        return (weighted(first + k * step - _REACH + fmpq(1, 997)) for k in range(count))
+
+    step = fmpq(1, 4)
+    values = list(nodes(fmpq(0), step))
+    total, slack = sum(values), 100 * (abs(values[0]) + abs(values[-1]))
+    for _ in range(4):
+        coarse = total * step
+        total, step = total + sum(nodes(step / 2, step)), step / 2
+        if _is_tight(result := _between(coarse, total * step, slack), 5):
+            return result
+    if _is_tight(result, 2):
+        return result
+    raise Unknown("an integral does not settle")
+
+
+def series(term: Function) -> arb:
+    """From 0 on, by Levin's u-transform, once the terms are seen to fall fast enough."""
+    terms = [ball(term(fmpq(k))) for k in range(_TERMS)]
+    sums = list(accumulate(terms))
+    far, farther = (max(abs(ball(term(fmpq(n + k)))).upper() for k in range(4)) for n in (200, 400))
+    if max(far, *(x.abs_upper() for x in terms[-8:])) * 10**15 <= abs(sums[-1]) >= farther * 10**15:
+        return _between(sums[-8], sums[-1])
+    alternates = terms[-1] * terms[-2] < 0
+    if not farther * (1.01 if alternates else 2.1) < far:
+        raise Unknown("a series does not seem to converge")
+
+    def levin(order: int) -> arb:
+        first = _TERMS - 1 - order
+        weights = [
+            (-1) ** j * comb(order, j) * (first + j + 1) ** (order - 2) / terms[first + j]
+            for j in range(order + 1)
+        ]
+        return sum(w * s for w, s in zip(weights, sums[first:], strict=True)) / sum(weights)
+
+    if _is_tight(result := _between(levin(12), levin(24)), 8):
+        return result
+    raise Unknown("a series does not settle")
+
+
+def limit(*approaches: Function) -> arb:
+    """The value that each function of t seems to tend to as t grows."""
+    values = [ball(f(fmpq(base) ** k / 7)) for f in approaches for base, k in ((3, 20), (5, 20))]
+    spread = max(abs(value - values[-1]).upper() for value in values)
+    if _is_tight(result := _between(values[-1], values[-1], 20 * spread), 4):
+        return result
+    raise Unknown("a limit does not settle")
