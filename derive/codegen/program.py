@@ -45,6 +45,14 @@ class Problem:
         """The conditions on labels and parameters alone. To break one is an error."""
         return tuple(c for c in self.domain.constraints if self.wrt not in c.names)
 
+    def of_mean(self) -> "Problem":
+        """The mean as a formula of its own, which takes no label."""
+        assert self.mean is not None
+        kept = (c for c in self.domain.conditions if c.names <= {self.wrt, *self.parameters})
+        return Problem(
+            self.name, self.mean, (self.wrt,), self.wrt, Domain(tuple(kept)), self.parameters
+        )
+
     @property
     def where(self) -> str:
         return ", ".join(str(c) for c in self.domain.conditions if not is_declaration(c))

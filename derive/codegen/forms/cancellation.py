@@ -1,0 +1,199 @@
+"""Undo a cancellation: take the large terms apart until their leading parts cancel exactly."""
+
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from math import gcd, lcm
+
+from flint import arb
+
+from derive.codegen.forms.algebra import EXPM1, LOG, ONE, Algebra, X, rules_for
+from derive.codegen.forms.series import SERIES
+from derive.codegen.forms.sums import (
+    Atom,
+    NoForm,
+    Rational,
+    Sum,
+    atom,
+    common_factor,
+    exponent_of,
+    exponential,
+    number,
+    opened,
+    single,
+    quotient,
+    total,
+)
+from derive.language.expression import Call, Num
+from derive.language.meaning import formula
+
+_STEPS = 400  # for one form
+_PATIENCE = 16  # steps without a gain, after which a cancellation is taken to be a true zero
+_LARGE = 8  # a term counts as large down to this many times below the largest
+
+
+class Rewriter(Algebra):
+    def __init__(self, point: Mapping[str, arb], labels: frozenset[str]):
+        super().__init__(point, labels)
+        self._settled: dict[str, Sum] = {}
+        self._parts: dict[tuple[Atom, int], Sum | None] = {}
+        self._steps = 0
+
+    def settle(self, terms: Sum) -> Sum:
+        if len(terms) < 2 or terms.is_constant:
+            return terms
+        if terms.key not in self._settled:
+            self._settled[terms.key] = terms  # it may come up again among its own parts
+            best = self._settled[terms.key] = self._search(terms)
+            self._settled[best.key] = best
+        return self._settled[terms.key]
+
+    def _search(self, terms: Sum) -> Sum:
+        best = terms = self._as_fraction(terms)
+        idle, sizes = 0, self.sizes
+        while sizes.cancels(best) and idle < _PATIENCE and self._steps < _STEPS:
+            self._steps, idle = self._steps + 1, idle + 1
+            try:
+                if (following := self._step(terms)) is None:
+                    break
+                terms = following
+                if 1.5 * sizes.mass(terms) < sizes.mass(best):
+                    best, idle = terms, 0
+            except NoForm:
+                break
+        return best
+
+    def _as_fraction(self, terms: Sum) -> Sum:
+        """In lowest terms, if that is no worse: such a form is often good everywhere."""
+        try:
+            factor, numerator = _together(terms)
+            for _ in range(3):
+                inner, numerator = _together(numerator)
+                factor *= inner
+            for group, power in factor.terms[0][0]:
+                for _ in range(int(-power) if group.kind == "group" else 0):
+                    if (smaller := quotient(numerator, group.args[0])) is None:
+                        break
+                    factor, numerator = factor * single([(group, 1)]), smaller
+            fraction = factor * numerator
+            gain = self.sizes.mass(terms) / self.sizes.mass(fraction)
+        except NoForm:
+            return terms
+        is_shorter = len(fraction) < len(terms) and gain > 0.9
+        is_cured = gain > 1.5 and not self.sizes.cancels(fraction)
+        return fraction if not fraction or is_shorter or is_cured else terms
+
+    def _step(self, terms: Sum) -> Sum | None:
+        """Multiply out the large terms or, if that is done, take one of their atoms apart."""
+        large = self._large(terms)
+        factor, numerator = _together(large)
+        if (factor * numerator).key == large.key:
+            moves = [*self._exponentials(numerator), *self._functions(numerator)]
+            if not moves:
+                return None
+            numerator = opened(min(moves, key=lambda move: move[0])[1])
+        return terms - large + factor * numerator
+
+    def _large(self, terms: Sum) -> Sum:
+        sizes = [abs(self.sizes.term(term)) for term in terms]
+        least = max(sizes, default=arb(0)) / _LARGE
+        return Sum(term for term, size in zip(terms, sizes, strict=True) if size >= least)
+
+    def _exponentials(self, terms: Sum) -> Iterator[tuple[arb, Sum]]:
+        """Exponentials that are nearly equal, as one of them times powers of 1 + expm1(step)."""
+        exponents = [exponent_of(product) for product, _ in terms]
+        pairs = ((b - a, a) for a in sorted(exponents, key=len) for b in exponents)
+        near = [
+            (abs(self.sizes.value(gap)), gap, base)
+            for gap, base in pairs
+            if not gap.is_constant and abs(self.sizes.value(gap)) < 1.5
+        ]
+        if not near:
+            return
+        size, gap, base = min(near, key=lambda found: found[0])
+        ratios = [_ratio(exponent - base, gap) for exponent in exponents]
+        known = [ratio for ratio in ratios if ratio is not None]
+        unit = Fraction(gcd(*(r.numerator for r in known)), lcm(*(r.denominator for r in known)))
+        if (max(known) - min(known)) / unit > 12:
+            ratios, unit = [r if r in (0, 1) else None for r in ratios], Fraction(1)
+        lowest, step = min(r for r in ratios if r is not None), gap * number(unit)
+        growth = (ONE + self.call(EXPM1, step)) * exponential(-step)
+        powers = [0 if ratio is None else int((ratio - lowest) / unit) for ratio in ratios]
+        yield size, total(Sum([term]) * growth**k for term, k in zip(terms, powers, strict=True))
+
+    def _functions(self, terms: Sum) -> Iterator[tuple[arb, Sum]]:
+        """For each atom that can be taken apart, the relative size of its rest and the new sum."""
+        roots: dict[Atom, int] = {}
+        for product, _ in terms:
+            for part, power in product:
+                if part.kind == "call" or (part.kind == "group" and power.denominator > 1):
+                    roots[part] = lcm(roots.get(part, 1), power.denominator)
+        best: tuple[arb, Atom, Sum] | None = None
+        for part, root in roots.items():
+            if (part, root) not in self._parts:
+                self._parts[part, root] = None
+                self._parts[part, root] = self._taken_apart(part, root)
+            if (new := self._parts[part, root]) and not self.sizes.cancels(new, 30):
+                leading = abs(self.sizes.term(self.sizes.ranked(new)[0]))
+                rest = (self.sizes.mass(new) / leading - 1).mid()
+                if best is None or rest < best[0]:
+                    best = rest, part, new
+        if best is not None:
+            rest, part, new = best
+            scale = roots[part] if part.kind == "group" else 1
+            yield rest, total(self._replaced(Sum([term]), part, new, scale) for term in terms)
+
+    def _replaced(self, term: Sum, part: Atom, new: Sum, scale: int) -> Sum:
+        power = dict(term.terms[0][0]).get(part, 0)
+        whole = power * scale
+        is_plain = whole.denominator == 1 and whole >= 0
+        return (
+            term
+            * single([(part, -power)])
+            * (new ** int(whole) if is_plain else self.power(new, whole))
+        )
+
+    def _taken_apart(self, part: Atom, root: int) -> Sum | None:
+        """A function as its leading terms and a rest; for a group, its root of that degree."""
+        argument = part.args[0]
+        if part.is_constant:
+            return None
+        if part.kind == "group":
+            return self._root(part, root) if len(argument) > 1 else None
+        match part.tree:
+            case Call(name, (Num(order), _)) if name in SERIES:
+                series = SERIES[name]
+                z = self.read(formula(series.z), {"x": argument})
+                rest = atom("call", argument, tree=Call(name, (Num(order + 1), X)))
+                return number(series.coefficient(int(order))) + self.bracket(z) * rest
+        if part.tree == LOG and len(argument) == 1:
+            logs = self.logs(argument)
+            return None if logs.key == single([(part, 1)]).key else logs
+        assert part.tree is not None
+        applied = (self.apply(rule, argument) for rule in rules_for(part.tree))
+        return next((new for new in applied if new is not None), None)
+
+    def _root(self, group: Atom, degree: int) -> Sum | None:
+        """With S = A + h: S**(1/q) = A**(1/q) + h/(S**((q - 1)/q) + ... + A**((q - 1)/q))."""
+        large, small = self.split(group.args[0])
+        if not self.sizes.value(large) > abs(self.sizes.value(small)):
+            return None
+        self.facts.append(("x > 0", {"x": large}))
+        share = Fraction(1, degree)
+        whole, leading = single([(group, share)]), self.power(large, share)
+        if degree > 4:
+            growth = self.log1p(self.divide(small, large)) * number(share)
+            return leading * (ONE + self.call(EXPM1, growth))
+        mixed = total(whole**k * leading ** (degree - 1 - k) for k in range(degree))
+        return leading + self.divide(small, mixed)
+
+
+def _together(terms: Sum) -> tuple[Sum, Sum]:
+    """A common factor with every denominator in it, and what it multiplies, multiplied out."""
+    factor = common_factor(terms, denominators=True)
+    return factor, opened(terms * factor**-1)
+
+
+def _ratio(multiple: Sum, unit: Sum) -> Rational | None:
+    product, coefficient = unit.terms[0]
+    ratio = Fraction(dict(multiple.terms).get(product, 0)) / coefficient
+    return None if multiple - unit * number(ratio) else ratio

@@ -1,0 +1,113 @@
+"""Find a program: make forms where those so far are inaccurate, choose among them, check again."""
+
+import numpy as np
+
+from derive.codegen.calculus import branched, exact_outputs, is_kinked
+from derive.codegen.domains import closed_domain, label_bounds
+from derive.codegen.forms.candidates import Candidate, candidates
+from derive.codegen.lowering import NAN, lower
+from derive.codegen.program import Piece, Precision, Problem, Program, all_of
+from derive.codegen.proofs import Prover
+from derive.codegen.sampling import around, chosen, merged, sample
+from derive.codegen.trials import GOOD, POOR, Choice, Trials, choose
+from derive.language.expression import TRUE, Expr, negation
+
+_POINTS = 3000  # for each continuous variable
+_ROUNDS, _WITNESSES, _PATIENCE, _EVERYDAY_WITNESSES = 4, 30, 5, 5
+
+
+def build(problem: Problem, precision: Precision) -> Program:
+    outputs: dict[str, tuple[Piece, ...]] = {}
+    for name, expr in exact_outputs(problem).items():
+        own = problem.of_mean() if name == "mean" else problem
+        shared = tuple(outputs["value"][0].form for _ in range(name == "gradient"))
+        pieces = _Search(expr, own, precision).run(shared)
+        outputs[name] = _within(pieces, all_of(*map(lower, closed_domain(own))))
+    return Program(problem, precision, outputs, is_kinked(problem), label_bounds(problem))
+
+
+def _within(pieces: list[Piece], domain: Expr) -> tuple[Piece, ...]:
+    """Outside the domain, the result is NaN: a rewritten form might give a number there."""
+    if domain == TRUE:
+        return tuple(pieces)
+    first, *others = pieces
+    rest = [Piece(negation(domain), NAN), *others] if others else [Piece(TRUE, NAN)]
+    return (Piece(all_of(first.guard, domain), first.form), *rest)
+
+
+class _Search:
+    def __init__(self, expr: Expr, problem: Problem, precision: Precision) -> None:
+        self.expr, self.problem, self.precision = expr, problem, precision
+        self.prover = Prover(expr, problem)
+        self.as_written = Piece(TRUE, lower(expr))
+        self.found: dict[Piece, Candidate] = {}
+        self.refused: set[Piece] = set()
+        self.rng = np.random.default_rng(0)
+
+    def run(self, shared: tuple[Expr, ...]) -> list[Piece]:
+        problem, dtype = self.problem, self.precision.dtype
+        count = _POINTS * min(3, max(1, len(self.expr.names - problem.choices.keys())))
+        points = sample(problem, count, 0, dtype)
+        for attempt in range(1, _ROUNDS + 1):
+            trials = Trials(problem, self.precision, points)
+            for piece in (self.as_written, *self.found):
+                trials.add(piece)
+            if attempt == 1:
+                for index in trials.everyday.nonzero()[0][:_EVERYDAY_WITNESSES]:
+                    self._rewrite(trials, index, None)
+            self._explore(trials)
+            choices = self._choose(trials, shared)
+            if attempt == _ROUNDS:
+                break
+            # New points show where a guard is in the wrong place, or a region has no form yet.
+            fresh = Trials(problem, self.precision, sample(problem, 4 * count, attempt, dtype))
+            failing = fresh.score(fresh.errors_of(choices)) > POOR
+            stuck = trials.score(trials.errors_of(choices)) > POOR
+            if not failing.any() or failing.mean() < 1.2 * stuck.mean() - 0.01:
+                break
+            missed = chosen(fresh.points, failing.nonzero()[0][: count // 10])
+            points = merged(points, missed, around(problem, missed, count // 4, attempt))
+        return [choice.piece for choice in choices]
+
+    def _explore(self, trials: Trials) -> None:
+        """Rewrite at points that no form serves, the worst kind first."""
+        tried = np.zeros(len(trials.everyday), bool)
+        limit = float(np.finfo(self.precision.dtype).max) ** 0.9
+        for level, patience in ((POOR, 2 * _PATIENCE), (GOOD, _PATIENCE)):
+            idle = 0
+            for _ in range(_WITNESSES):
+                scores = trials.best_scores()
+                failing = ((scores > level) & ~tried).nonzero()[0]
+                if not failing.size or idle >= patience:
+                    break
+                tried[index := self.rng.choice(failing)] = True
+                self._rewrite(trials, index, None)
+                if trials.best_scores()[index] > level and level == POOR:
+                    self._rewrite(trials, index, limit)
+                is_better = trials.best_scores()[index] < scores[index] / 1.3
+                idle = 0 if is_better else idle + 1
+
+    def _rewrite(self, trials: Trials, index: int, limit: float | None) -> None:
+        point = {name: float(column[index]) for name, column in trials.points.items()}
+        bits = np.finfo(self.precision.dtype).nmant + 1
+        for candidate in candidates(branched(self.expr), point, self.problem, limit):
+            candidate = self.prover.without_known(candidate)
+            if (piece := candidate.piece(bits)) not in self.refused:
+                self.found.setdefault(piece, candidate)
+                trials.add(piece)
+
+    def _choose(self, trials: Trials, shared: tuple[Expr, ...]) -> list[Choice]:
+        """Only a form that is proved equal to the expression may be used."""
+        while True:
+            choices = choose(trials, shared)
+            rewritten = (c.source for c in choices if c.source != self.as_written)
+            unproved = [piece for piece in rewritten if not self.prover.proves(self.found[piece])]
+            if not unproved:
+                break
+            for piece in unproved:
+                self.refused.add(piece)
+                self.found.pop(piece, None)
+                trials.errors.pop(piece, None)
+        if not choices or choices[-1].piece.guard != TRUE:
+            choices.append(Choice(self.as_written, self.as_written))
+        return choices
