@@ -1,14 +1,12 @@
 """The small edits that undo common slips. Nothing here knows whether an edit helps."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import combinations, permutations
 
 from derive.language.claim import Claim
 from derive.language.expression import (
-    BINDERS,
-    DERIVATIVES,
     MIRRORED,
     NEGATED,
     ONE,
@@ -23,11 +21,13 @@ from derive.language.expression import (
     joined,
     lift,
     operands,
-    places,
+    replace_at,
     transform,
     walk,
 )
+from derive.language.functions import FUNCTIONS
 from derive.language.meaning import constant
+from derive.verify.sites import Site, head_of, sites
 
 _CONFUSED = (
     "sin cos tan", "sinh cosh tanh", "asin acos", "sec csc", "tan cot", "exp log", "erf erfc",
@@ -35,8 +35,6 @@ _CONFUSED = (
     "gamma loggamma digamma", "digamma trigamma", "log log2", "Sum Product", "E Var", "trace det",
     "trace total", "inv T", "argmin argmax", "softmax logsumexp", "grad hessian",
 )  # fmt: skip
-_PLAIN = {"+", "*", "/", "neg", "**", "@", "T", "index"}
-MAX_BORROWED = 12
 
 
 @dataclass(frozen=True)
@@ -48,32 +46,23 @@ class Edit:
     new: Expr
 
 
-@dataclass(frozen=True)
-class _Site:
-    """A node, and what an edit of it may draw on."""
-
-    node: Expr
-    parent: str
-    symbols: tuple[Expr, ...]  # the variables and entries that have a meaning here
-    parts: tuple[Expr, ...]  # small expressions from elsewhere in the claim
-    arrays: frozenset[str]
-
-
 Offers = Iterator[tuple[float, Expr]]
 
 
 def edits(claim: Claim) -> list[Edit]:
-    """Cheapest first. At equal cost the right side comes first, being what was worked out."""
+    """Cheapest first."""
     # Almost any large change makes an inequality true, and says nothing about the slip.
     kinds = _GENTLE + _BOLD if claim.relation == "=" else _GENTLE
     found = list(_relations(claim))
-    for path, site in _sites(claim):
-        found += (Edit(cost, path, new) for kind in kinds for cost, new in kind(site))
+    for path, site in sites(claim):
+        # Slips are in what was worked out: the right side, rather than the problem that was set.
+        extra = 0.3 * (path[0] == 0) + 0.8 * site.is_operand + len(path) / 100
+        found += (Edit(cost + extra, path, new) for kind in kinds for cost, new in kind(site))
     for position, other in enumerate((claim.right, claim.left)):
         is_number = not claim.statement.args[position].names
         if claim.relation == "=" and is_number and (value := constant(other)) is not None:
             found.append(Edit(0.9, (position,), lift(value)))
-    return sorted(found, key=lambda edit: edit.cost + 0.3 * (edit.path[:1] == (0,)))
+    return sorted(found, key=lambda edit: edit.cost)
 
 
 def _relations(claim: Claim) -> Iterator[Edit]:
@@ -82,58 +71,15 @@ def _relations(claim: Claim) -> Iterator[Edit]:
         yield from (Edit(9, (), App(weaker, sides)) for weaker in ("<=", ">="))
     else:
         others = (MIRRORED[sign], MIRRORED[NEGATED[sign]], NEGATED[sign])
-        yield from (Edit(0.5, (), App(other, sides)) for other in others if other != sign)
+        yield from (Edit(0.1, (), App(other, sides)) for other in others if other != sign)
 
 
-def _sites(claim: Claim) -> Iterator[tuple[Path, _Site]]:
-    statement, domain = claim.statement, claim.domain
-    nodes = dict(places(statement))
-    sizes = [size for shape in domain.shapes.values() for size in shape]
-    indexed = {n.args[0] for n in nodes.values() if _head(n) == "index" and isinstance(n, App)}
-    symbols = [
-        node
-        for node in dict.fromkeys((*nodes.values(), *sizes))
-        if _head(node) == "index"
-        or (isinstance(node, Var) and (node not in indexed or node.name in domain.shapes))
-    ]
-    parts = [n for n in dict.fromkeys(nodes.values()) if 1 < n.size <= 6 and _is_value(n)]
-    parts = [part for part in parts if part not in symbols and _head(part) != "neg"]
-    free = statement.names.union(*(size.names for size in sizes))
-    for path, node in nodes.items():
-        if not path or not _is_value(node):
-            continue
-        parent = nodes[path[:-1]]
-        if _is_fixed(parent, path[-1]):
-            continue
-        binders = (nodes[path[:depth]] for depth in range(len(path)) if path[depth] == 0)
-        known = free.union(*(n.children[1].names for n in binders if _head(n) in BINDERS))
-        in_scope = [
-            tuple(item for item in items if item.names <= known)[:MAX_BORROWED]
-            for items in (symbols, sorted(parts, key=lambda part: part.size))
-        ]
-        yield path, _Site(node, _head(parent), *in_scope, frozenset(domain.shapes))
-
-
-def _head(node: Expr) -> str:
-    return node.head if isinstance(node, App) else ""
-
-
-def _is_value(node: Expr) -> bool:
-    return _head(node) not in {*MIRRORED, "and", "or", "not", "in", "true", "set", "Z", "oo"}
-
-
-def _is_fixed(parent: Expr, position: int) -> bool:
-    """The `x` of `x[i]` and the variable of a sum or a derivative are not values."""
-    head = _head(parent)
-    return (head, position) == ("index", 0) or (head in BINDERS | DERIVATIVES and position == 1)
-
-
-def _signs(site: _Site) -> Offers:
+def _signs(site: Site) -> Offers:
     match site.node:
         case App("neg", (inner,)):
-            yield 0.8, inner
+            yield 0.75, inner
         case App("+", (first, App("neg", (second,)))):
-            yield 1.1, second - first
+            yield 0.9, second - first
         case _ if site.parent not in {"neg", "*", "index"}:
             yield 0.8 if site.parent == "+" else 1, _negated(site.node)
 
@@ -145,7 +91,7 @@ def _negated(node: Expr) -> Expr:
     return -node
 
 
-def _numbers(site: _Site) -> Offers:
+def _numbers(site: Site) -> Offers:
     if not isinstance(site.node, Num):
         return
     value = site.node.value
@@ -156,16 +102,16 @@ def _numbers(site: _Site) -> Offers:
         return
     nearby = [value + 1, value - 1, value * 2, value / 2, value**2, value * 3, value / 3, value + 2]
     for rank, other in enumerate(dict.fromkeys((*nearby, *map(Fraction, (1, 2, 3, 4, 6))))):
-        useless = other == 1 and site.parent in {"*", "**"}
-        if other != value and other.denominator <= 2 and other >= 0 and not useless:
-            yield 1.1 + rank / 20 + (other.denominator > 1), lift(other)
+        if other != value and other.denominator <= 2 and other >= 0:
+            unusual = (other.denominator > 1) + 0.3 * (value == 1 and site.parent == "/")
+            yield 1.1 + rank / 20 + unusual, lift(other)
 
 
 def _is_short(value: Fraction) -> bool:
     return value > 0 and Fraction(f"{float(value):.12g}") == value
 
 
-def _omissions(site: _Site) -> Offers:
+def _omissions(site: Site) -> Offers:
     """One term, factor, exponent or function too many."""
     match site.node:
         case App("+" | "*" | "@" as head, parts):
@@ -177,7 +123,7 @@ def _omissions(site: _Site) -> Offers:
             yield 1.7, inner
 
 
-def _constants(site: _Site) -> Offers:
+def _constants(site: Site) -> Offers:
     """A lost factor of two, or an offset by one."""
     if isinstance(site.node, Num):
         return
@@ -192,7 +138,7 @@ def _times(factor: Expr, node: Expr) -> Expr:
         case App("neg", (inner,)):
             return -_times(factor, inner)
         case App("/", (top, bottom)):
-            return _times(factor, top) / bottom
+            return top if bottom == factor else _times(factor, top) / bottom
         case App("*", (App("neg") | Num() as first, *rest)) if not isinstance(factor, Num):
             return joined("*", (first, factor, *rest))
     return factor if node == ONE else joined("*", (factor, *operands("*", node)))
@@ -204,17 +150,19 @@ def _over(node: Expr, divisor: Expr) -> Expr:
             return -_over(inner, divisor)
         case App("/", (top, bottom)):
             return top / _times(divisor, bottom)
+        case App("*", (first, *rest)) if first == divisor:
+            return joined("*", rest)
     return node / divisor
 
 
-def _functions(site: _Site) -> Offers:
+def _functions(site: Site) -> Offers:
     if isinstance(node := site.node, App):
         for group in map(str.split, _CONFUSED):
             if node.head in group:
                 yield from ((1.4, App(head, node.args)) for head in group if head != node.head)
 
 
-def _operators(site: _Site) -> Offers:
+def _operators(site: Site) -> Offers:
     """`+` for `*`, and the like."""
     match site.node:
         case App("+" | "*" as head, parts):
@@ -224,17 +172,17 @@ def _operators(site: _Site) -> Offers:
                     one, other = joined("*", (*before, one)), joined("*", (other, *after))
                     yield from ((1.2, new) for new in (one + other, one - other, one / other))
                 else:
-                    merged = one / other.children[0] if _head(other) == "neg" else one * other
+                    merged = one / other.children[0] if head_of(other) == "neg" else one * other
                     yield 1.2, joined("+", (*before, merged, *after))
             if head == "*" and len(parts) == 2 and site.node.names & site.arrays:
                 yield 1.2, parts[0] @ parts[1]
         case App("/", (top, bottom)):
             yield from ((1.2, new) for new in (_times(top, bottom), top - bottom))
-        case App("**" | "@", (one, other)):
+        case App("**" | "@", (one, other)) if site.node.names:
             yield 1.3, one * other
 
 
-def _symbols(site: _Site) -> Offers:
+def _symbols(site: Site) -> Offers:
     """One symbol for another, once or throughout, and two that changed places."""
     node = site.node
     if node in site.symbols or isinstance(node, Num):
@@ -251,8 +199,8 @@ def _symbols(site: _Site) -> Offers:
         for one, other in permutations(names, 2):
             if used.count(one) == 2:
                 yield 2.6, _renamed(node, {one: other})
-    if _head(node) == "index":
-        sequences = {s.children[0] for s in site.symbols if _head(s) == "index"}
+    if head_of(node) == "index":
+        sequences = {s.children[0] for s in site.symbols if head_of(s) == "index"}
         others = sorted(sequences - {node.children[0]}, key=str)
         yield from ((1.3, App("index", (other, *node.children[1:]))) for other in others)
 
@@ -261,11 +209,11 @@ def _renamed(node: Expr, names: dict[str, str]) -> Expr:
     return transform(node, lambda n: Var(names.get(n.name, n.name)) if isinstance(n, Var) else n)
 
 
-def _orders(site: _Site) -> Offers:
+def _orders(site: Site) -> Offers:
     match site.node:
         case App("/" | "**" | "@" | "binomial" | "xlogy" as head, (one, other)):
             yield 1.6, App(head, (other, one))
-            if head == "@" and _head(one) == "@":
+            if head == "@" and head_of(one) == "@":
                 first, second = one.children
                 yield from ((1.8, new) for new in (first @ other @ second, other @ second @ first))
         case App("Integral", (body, variable, low, high)):
@@ -280,29 +228,47 @@ def _orders(site: _Site) -> Offers:
             yield 1.6, replace(call, args=(other, one, *rest), span=None)
 
 
-def _wrappers(site: _Site) -> Offers:
+def _brackets(site: Site) -> Offers:
+    """A bracket that closes too late, or too early."""
+    node = site.node
+    for position, child in enumerate(node.children):
+        match child:
+            case App("+" | "*" as head, (*kept, last)) if _is_bracket(node):
+                yield 2, joined(head, (replace_at(node, (position,), joined(head, kept)), last))
+    match node:
+        case App("+" | "*" as head, (*before, App(_, (*_, inner)) as closed, last)):
+            position = len(closed.children) - 1
+            if _is_bracket(closed):
+                longer = joined(head, (*operands(head, inner), last))
+                yield 2, joined(head, (*before, replace_at(closed, (position,), longer)))
+
+
+def _is_bracket(node: Expr) -> bool:
+    return head_of(node) in {"*", "/", "neg", "**", *FUNCTIONS}
+
+
+def _wrappers(site: Site) -> Offers:
     """A lost square, root, absolute value, logarithm, transpose or inverse."""
     node = site.node
-    if site.parent == "index" or _head(node) == "neg":
+    if site.parent == "index" or head_of(node) == "neg":
         return
     if node.names & site.arrays:
         yield from ((1.2, app("T", node)), (1.9, app("inv", node)), (2.4, app("trace", node)))
-    if node != ONE:
+    if node != ONE and site.parent not in {"sign", "Abs"}:
         yield from ((1.6, node**2), (1.9, app("sqrt", node)), (2.2, app("log", node)))
         yield from ((2.5, node**3), (2.3, app("exp", node)), (2.2, 1 / node))
     if node.names:
-        yield from ((1.7, app("Abs", node)), (2.2, ONE - node))
-        if node.size <= 3:
-            yield from ((2.4, node**power) for power in site.symbols)
+        yield from ((1.7 + min(node.size, 9) / 50, app("Abs", node)), (2.2, ONE - node))
+        if node.size <= 3 and "**" not in (site.parent, head_of(node)):
+            yield from ((2.4, node**power) for power in site.symbols if power != node)
 
 
-def _factors(site: _Site) -> Offers:
+def _factors(site: Site) -> Offers:
     """A lost factor, such as the inner derivative of the chain rule."""
     if site.parent in {"*", "neg", "index"}:
         return
     numbers = [(2.6, lift(n)) for n in (3, 4)] + [(2.8, PI), (2.8, app("sqrt", 2))]
-    borrowed = [(3 + part.size / 4, part) for part in site.parts if part.heads - _PLAIN]
-    borrowed += [(3 + part.size / 4, part) for part in site.parts if part.heads <= _PLAIN]
+    borrowed = [(3 + part.size / 4, part) for part in site.parts]
     built = [(3.5, new) for s in site.symbols for new in (s**2, app("log", s), app("sqrt", s))]
     shallow = site.parent in {"=", "+"}
     for cost, factor in [(2, s) for s in site.symbols] + numbers + (borrowed + built) * shallow:
@@ -311,7 +277,7 @@ def _factors(site: _Site) -> Offers:
             yield cost + 0.1, _over(site.node, factor)
 
 
-def _terms(site: _Site) -> Offers:
+def _terms(site: Site) -> Offers:
     """A lost term, such as the cross term of a square."""
     if site.parent in {"+", "neg"}:
         return
@@ -325,6 +291,5 @@ def _terms(site: _Site) -> Offers:
         yield from ((cost, site.node + term), (cost, site.node - term))
 
 
-Kind = Callable[[_Site], Offers]
-_GENTLE: tuple[Kind, ...] = (_signs, _numbers, _constants, _functions)
-_BOLD: tuple[Kind, ...] = (_omissions, _operators, _symbols, _orders, _wrappers, _factors, _terms)
+_GENTLE = (_signs, _numbers, _constants, _functions)
+_BOLD = (_omissions, _operators, _symbols, _orders, _brackets, _wrappers, _factors, _terms)

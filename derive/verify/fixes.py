@@ -30,7 +30,7 @@ MAX_CHECKED = 8
 MAX_SCREENED = 150
 MAX_EDITS = 6_000
 MAX_NODES = 400
-_MARGIN = 1.0  # an edit that costs this much more than one that works is a coincidence
+_MARGIN = 0.6  # an edit that costs this much more than one that works is a coincidence
 _BINDING = {"index", "Sum", "Product", "Integral", "Limit", "Subs", "argmin", "argmax"}
 
 
@@ -43,6 +43,7 @@ class Fix:
     path: Path
     new: Expr
     cost: float
+    gist: Hashable  # shared by fixes that only respell one another, or loosen the same bound
 
     @property
     def old(self) -> Expr:
@@ -57,7 +58,9 @@ def suggest(claim: Claim, counterexample: Counterexample, limit: int = MAX_FIXES
     """Edits after which the claim is proved, or at least passes the whole numerical search."""
     found: list[Fix] = []
     budget = Budget()
-    for fix in islice(mendings(claim, counterexample, budget), MAX_CHECKED):
+    candidates = mendings(claim, counterexample, budget)
+    novel = (fix for fix in candidates if all(fix.gist != earlier.gist for earlier in found))
+    for fix in islice(novel, MAX_CHECKED):
         if judged(fix.claim).verdict in {Verdict.PROVED, Verdict.CONDITIONAL, Verdict.TESTED}:
             found.append(fix)
             budget.cost = min(budget.cost, fix.cost + _MARGIN)
@@ -84,18 +87,23 @@ def mendings(
     probes = failures(claim, counterexample, tries=3)
     seen: set[Hashable] = set()
     for edit in edits(claim)[:MAX_EDITS]:
-        if edit.cost > budget.cost or len(seen) == MAX_SCREENED:
+        if len(seen) == MAX_SCREENED or edit.cost > budget.cost:
             return
         try:
             mended = _mended(claim, edit)
             statement = mended.statement if _is_plain(claim) else _explicit(mended, claim)
             if not all(probe.holds(statement) for probe in probes):
                 continue
-            repeats = skeleton(mended.left) == skeleton(mended.right)
-            if (form := skeleton(statement)) not in seen and (budget.may_repeat or not repeats):
-                seen.add(form)
-                if screen(mended, counterexample) and not _is_trivial(mended, claim, edit):
-                    yield Fix(claim, mended, edit.path, edit.new, edit.cost)
+            repeats = skeleton(mended.left) == skeleton(mended.right) and not budget.may_repeat
+            if repeats or (form := skeleton(statement)) in seen:
+                continue
+            if _is_trivial(mended, claim, edit):
+                continue
+            seen.add(form)
+            if screen(mended, counterexample):
+                values = tuple(probe.digits(statement.args[0]) for probe in probes) or form
+                gist = values if mended.relation == "=" else edit.path[:1]
+                yield Fix(claim, mended, edit.path, edit.new, edit.cost, gist)
         except InputError:  # the edit makes no sense, as when shapes no longer fit
             continue
 
@@ -126,7 +134,9 @@ def _explicit(mended: Claim, original: Claim) -> App:
 
 
 def _is_trivial(mended: Claim, original: Claim, edit: Edit) -> bool:
-    """Whether it holds only because it no longer says anything."""
+    """Whether it holds only because it, or a part of it, no longer says anything."""
+    if original.statement.names and not mended.statement.names:
+        return True
     if _vacuous_parts(mended.statement) > _vacuous_parts(original.statement):
         return True
     if mended.relation == "=" or not edit.path or ZERO in original.statement.args:
@@ -143,13 +153,13 @@ def _is_vacuous(node: Expr) -> bool:
     match node:
         case App("+", terms):
             forms = set(map(skeleton, terms))
-            return any(skeleton(-term) in forms for term in terms)
+            return len(forms) < len(terms) or any(skeleton(-term) in forms for term in terms)
         case App("*", factors):
-            return ZERO in factors
+            return ZERO in factors or ONE in factors
         case App("**", (base, exponent)):
-            return ZERO in (base, exponent) or base == ONE
+            return bool({ZERO, ONE} & {base, exponent})
         case App("/", (top, bottom)):
-            return top == ZERO or skeleton(top) == skeleton(bottom)
+            return top == ZERO or bottom == ONE or skeleton(top) == skeleton(bottom)
         case App("Sum" | "Product" | "Integral", (_, _, low, high)):
             return low == high
         case App("Max" | "Min", (one, other)):

@@ -8,8 +8,8 @@ from functools import cache
 from flint import ctx
 
 from derive.balls import Undefined, Unknown, evaluate, exact
-from derive.balls.arrays import Value
-from derive.balls.points import Point
+from derive.balls.arrays import Value, entries_of
+from derive.balls.points import LEDGER, Point
 from derive.language.claim import Claim
 from derive.language.expression import App, Expr, Var
 from derive.language.functions import ARRAY_FUNCTIONS, FUNCTIONS
@@ -21,7 +21,8 @@ from derive.numeric.searching import Search
 _STRICT = {"+", "*", "/", "neg", "**", "@", "T", *FUNCTIONS, *ARRAY_FUNCTIONS}
 _ORDINARY = ("ordinary",)
 _STEPS_TO_DRAW = 4_000
-_STEPS = 300_000
+_STEPS = 300_000  # for all edits together
+_STEPS_WHEN_SPENT = 300  # for each later one: enough for a short sum, not for an integral
 
 
 class Probe:
@@ -42,11 +43,17 @@ class Probe:
         return known
 
     def holds(self, statement: App) -> bool:
+        ledger = self.point[LEDGER]
+        ledger.limit = max(_STEPS, ledger.steps + _STEPS_WHEN_SPENT)
         try:
             with ctx.workprec(PRECISION):
                 return _outcome(statement.head, *map(self.value, statement.args)) is Outcome.HOLDS
         except (Undefined, Unknown):
             return False
+
+    def digits(self, expr: Expr) -> tuple[str, ...]:
+        """Of an expression that `holds` has evaluated."""
+        return tuple(f"{float(entry):.10g}" for entry in entries_of(self.value(expr)))
 
     def meets(self, condition: Expr) -> bool:
         try:
@@ -77,6 +84,4 @@ def failures(claim: Claim, counterexample: Counterexample, tries: int) -> list[P
     with ctx.workprec(PRECISION):
         drawn = (search.drawn(_ORDINARY, 2) for _ in range(tries) if ledger.steps < _STEPS_TO_DRAW)
         samples = [trial.sample for trial in (*drawn, last) if trial and trial.outcome in failing]
-        probes = [Probe(search.space.point(sample)) for sample in samples]
-    ledger.limit = ledger.steps + _STEPS  # past it, edits inside integrals and sums are skipped
-    return probes
+        return [Probe(search.space.point(sample)) for sample in samples]

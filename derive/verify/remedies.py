@@ -1,11 +1,11 @@
 """Simple conditions that the author of a refuted claim may have had in mind."""
 
 from collections.abc import Iterator
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice
 
 from derive.language.claim import Claim, sequences
 from derive.language.domain import Domain, is_declaration
-from derive.language.expression import ZERO, App, Expr, Var, app, transform, walk
+from derive.language.expression import INTEGERS, ZERO, App, Expr, Var, app, transform, walk
 from derive.language.meaning import condition
 from derive.numeric import Counterexample, screen
 from derive.verify.probing import failures
@@ -13,11 +13,10 @@ from derive.verify.probing import failures
 MAX_SCREENED = 12
 
 # Each list runs from the widest condition to the narrowest.
-_SIGNS = ("x != 0", "x >= 0", "x > 0", "x <= 0", "x < 0")
+_SIGNS = ("!=", ">=", ">", "<=", "<")
 _RANGES = ("-1 <= x <= 1", "0 <= x <= 1", "0 < x < 1", "x >= 1", "x > 1", "x <= 1")
 _ANGLES = ("-pi/2 <= x <= pi/2", "-pi/2 < x < pi/2", "0 <= x <= pi")
-_LABELS = ("x in Z", "x in {0, 1}", "x in {-1, 1}")
-_ORDERS = ("x >= y", "x > y")
+_LABELS = ("x in {0, 1}", "x in {-1, 1}")
 
 
 def remedies(claim: Claim, counterexample: Counterexample) -> Iterator[Expr]:
@@ -50,27 +49,38 @@ def _candidates(claim: Claim) -> Iterator[Expr]:
     names = statement.names - domain.shapes.keys() - domain.random - indexed.keys()
     scalars = [Var(name) for name in sorted(names)][:8]
     angles = _ANGLES if statement.heads & {"asin", "acos", "atan", "sin", "cos"} else ()
-    yield from (condition(text, x=x) for text in _SIGNS for x in scalars)
-    yield from (condition(t, x=x, y=y) for t in _ORDERS for x, y in permutations(scalars[:4], 2))
-    for part in _signed_parts(statement):
-        if part.names and part.names <= names and part.size <= 9:
-            yield from (condition(text, x=part) for text in _SIGNS)
+    for x, y in _compared(statement):
+        if frozenset() < x.names | y.names <= names and x.size + y.size <= 9:
+            x, y = (x, y) if x.names else (y, x)
+            yield from (app(sign, x, y) for sign in _SIGNS)
+    yield from (app(sign, x, 0) for sign in _SIGNS for x in scalars)
+    yield from (app(sign, x, y) for x, y in combinations(scalars[:4], 2) for sign in _SIGNS)
     yield from (condition(text, x=x) for text in angles + _RANGES for x in scalars)
     free = [x for x in scalars if not any(x.name in c.names for c in domain.constraints)]
-    yield from (condition(text, x=x) for text in _LABELS for x in free)
+    # Many slips vanish at 0 and 1, so say that only of a name that is customary for a label.
+    yield from (condition(text, x=x) for text in _LABELS for x in free if x.name[0] in "gty")
+    yield from (app("in", x, INTEGERS) for x in free)
     for x, y in combinations(scalars[:3], 2):
         yield from (condition(text, x=x, y=y) for text in ("x >= 0, y >= 0", "x > 0, y > 0"))
     yield from _structures(domain)
 
 
-def _signed_parts(statement: Expr) -> Iterator[Expr]:
-    """Whatever has a sign that a kink or a root depends on."""
+def _compared(statement: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """The pairs whose order decides a branch."""
     for node in walk(statement):
         match node:
             case App("Abs" | "sign", (inner,)) | App("sqrt", (App("**", (inner, _)),)):
-                yield inner
-            case App("Max" | "Min", (one, other)):
-                yield other if one == ZERO else one if other == ZERO else one - other
+                yield _terms(inner, ZERO)
+            case App("Max" | "Min" | "<" | "<=" | ">" | ">=", (one, other)) if node != statement:
+                yield _terms(other, one) if one == ZERO else _terms(one, other)
+
+
+def _terms(one: Expr, other: Expr) -> tuple[Expr, Expr]:
+    """Compare `a` with `b`, rather than `a - b` with 0."""
+    match one:
+        case App("+", (first, App("neg", (second,)))) if other == ZERO:
+            return first, second
+    return one, other
 
 
 def _structures(domain: Domain) -> Iterator[Expr]:

@@ -1,5 +1,6 @@
 """Write an edit into the author's own text, leaving the rest as it was typed."""
 
+import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from difflib import SequenceMatcher
@@ -14,6 +15,7 @@ from derive.language.definitions import function_names
 from derive.language.expression import App, Call, Expr, Num, Path, places, replace_at
 from derive.language.functions import SPELLINGS
 from derive.language.parser import parse_relation
+from derive.language.printer import level
 from derive.language.tokens import tokenize
 
 
@@ -41,15 +43,23 @@ def spliced(claim: Claim, path: Path, new: Expr) -> str:
 def _attempts(text: str, statement: Expr, mended: Expr, path: Path) -> Iterator[str]:
     """Rewrite the edited node, then ever more around it: it may need brackets, or lose some."""
     before, after = dict(places(statement)), dict(places(mended))
-    for depth in range(len(path), -1, -1):
-        span = before[path[:depth]].span if depth else (0, len(text))
-        new = str(after[path[:depth]])
+    for at in (path[:depth] for depth in range(len(path), -1, -1)):
+        span = before[at].span if at else (0, len(text))
+        new = str(after[at])
         if "^" in text:
             new = new.replace("**", "^")
-        if span:
-            head, tail = text[: span[0]], text[span[1] :]
-            if not (new.startswith("-") and head.rstrip().endswith(("+", "-", "*", "/"))):
-                yield head + _as_typed(text[slice(*span)], new) + tail
+        if not span:
+            continue
+        head, old, tail = text[: span[0]], text[slice(*span)], text[span[1] :]
+        new = re.sub(r"^-\s+", "-", _as_typed(old, new))
+        if head.endswith("(") and tail.startswith(")") and level(after[at]) > level(before[at]):
+            yield head[:-1] + new + tail[1:]
+        if at and at[-1] and getattr(before[at[:-1]], "head", "") == "+":  # a later term
+            gap = " " * head.endswith(" ")
+            head = head.rstrip().removesuffix("+").rstrip() + gap
+            new = "-" + gap + new[1:] if new.startswith("-") else "+" + gap + new
+        if not (new.startswith("-") and head.rstrip().endswith(("+", "-", "*", "/"))):
+            yield head + new + tail
 
 
 def _as_typed(old: str, new: str) -> str:
