@@ -1,7 +1,7 @@
 """Run derivations in a pytest suite. This is no plugin, so other suites pay nothing for it."""
 
 from collections.abc import Callable
-from os import PathLike, fspath
+from pathlib import Path
 
 import pytest
 
@@ -14,9 +14,7 @@ from derive.verify import TIME_LIMIT
 __all__ = ["derivation_tests"]
 
 
-def derivation_tests(
-    *targets: str | PathLike[str], time_limit: float = TIME_LIMIT
-) -> Callable[..., None]:
+def derivation_tests(*targets: str | Path, time_limit: float = TIME_LIMIT) -> Callable[..., None]:
     """One test for each derivation: `test_maths = derivation_tests("derivations")`.
 
     The targets are those of `derive verify`. One that cannot be loaded is a failing test.
@@ -24,7 +22,7 @@ def derivation_tests(
     if not targets:
         raise InputError("name a derivation file or a folder of them to test")
     cases = []
-    for target in map(fspath, targets):
+    for target in map(str, targets):
         try:
             cases += [pytest.param(found, id=found.name) for found in load(target)]
         except InputError as error:

@@ -10,7 +10,7 @@ from derive.errors import InputError
 _STARTER = '''\
 """A derivation to start from. Change a sign somewhere, and `derive verify` shows where it fails."""
 
-from derive.derivation import Derivation, differentiate, expand_log, unfold
+from derive.derivation import Derivation, differentiate, expand_log, fold, unfold
 
 d = Derivation(
     "A loss for waiting times",
@@ -21,23 +21,19 @@ d = Derivation(
 )
 d.where("y >= 0")
 d.define("p(y | f) = exp(-y/exp(f))/exp(f)")
-d.define("L(y, f) = -log(p(y | f))")
+d.define("L(y, f) = f + y*exp(-f)")
 
 # A step either applies a rule, or states the next line with a reason. Both kinds are checked.
 (
-    d.chain("L(y, f)", name="value")
-    .rewrite(unfold("L"))
+    d.chain("-log(p(y | f))", name="likelihood")
     .rewrite(unfold("p"))
     .rewrite(expand_log())
     .equals("f + y*exp(-f)", "division by `exp(f)` is multiplication by `exp(-f)`")
+    .rewrite(fold("L"))
 )
 
 d.text("The gradient is zero where the mean `exp(f)` equals `y`, and the loss is convex.")
-(
-    d.chain("diff(L(y, f), f)", name="gradient")
-    .equals("diff(f + y*exp(-f), f)", "the value found above")
-    .rewrite(differentiate())
-)
+d.chain("diff(L(y, f), f)", name="gradient").rewrite(unfold("L")).rewrite(differentiate())
 (
     d.chain("diff(L(y, f), f, 2)", name="convexity")
     .equals("y*exp(-f)", "differentiate again")

@@ -21,10 +21,11 @@ from derive.render.sections import section
 from derive.verify import TIME_LIMIT, Result, verify_all
 
 POINTS = 401
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # labels are users' text
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.formatter.limits": (-3, 5),
     "axes.grid": True,
     "grid.alpha": 0.25,
     "legend.framealpha": 0.9,
@@ -80,7 +81,7 @@ def _add_symmetry(panel: Axes, curve: Curve, places: list[float], time_limit: fl
     mirrored, centre = (substitute(curve.height, {x: new}) for new in (-Var(x), lift(0)))
     row, (middle,) = heights([Sweep(mirrored, x, places), Sweep(centre, x, [0.0])], time_limit)
     if abs(middle) > 0 and all(verify_all([Claim(curve.height + mirrored, "=", 2 * centre)])):
-        label = f"at -{x}: the two add up to {2 * middle:g}"
+        label = f"the same at -{x}: the two add up to {2 * middle:g}"
         _draw(panel, places, row, label, linestyle="--", linewidth=1.5)
         panel.axhline(middle, color="grey", linewidth=0.8, linestyle=":")
         panel.plot(0, middle, "o", color="black")
@@ -91,14 +92,17 @@ def plot_refutation(result: Result, variable: str | None = None) -> Figure:
     """Vary one number of the counterexample, and hold the rest."""
     if result.counterexample is None or not isinstance(result.claim, Claim):
         raise InputError(
-            f"only a refuted claim has a counterexample to plot, not a {result.verdict}"
+            f"only a refuted claim has a counterexample to plot; this is {result.verdict}"
         )
     claim, cut = result.claim, section(result.claim, result.counterexample, variable)
     figure = Picture((7, 4.2), layout="constrained")
     panel = figure.subplots()
-    marks = {"linestyle": "none", "marker": "o"} if cut.discrete else {}
-    for side, row, dashes in ((claim.left, cut.left, "-"), (claim.right, cut.right, "--")):
-        _draw(panel, cut.places, row, str(side), **{"linestyle": dashes} | marks)
+    for side, row, dashes, mark in (
+        (claim.left, cut.left, "-", "o"),
+        (claim.right, cut.right, "--", "x"),
+    ):
+        style = {"linestyle": "none", "marker": mark} if cut.discrete else {"linestyle": dashes}
+        _draw(panel, cut.places, row, str(side), **style)
     ends = [row[cut.places.index(cut.at)] for row in (cut.left, cut.right)]
     label = f"fails at {result.counterexample}"
     panel.plot([cut.at] * 2, ends, "o:", color="crimson", linewidth=1.5, label=label)
@@ -114,14 +118,19 @@ def plot_refutation(result: Result, variable: str | None = None) -> Figure:
 def _draw(
     panel: Axes, places: Sequence[float], row: Sequence[float], label: str, **style: Any
 ) -> None:
-    """Lift the pen at a jump or a pole, which is a step far steeper than those beside it."""
-    steps = np.pad(np.diff(row), 1, mode="edge") if len(row) > 50 else np.zeros(3)
-    before, step, after = steps[:-2], steps[1:-1], steps[2:]
-    beside = np.maximum(abs(before), abs(after))
-    visible = abs(step) > np.nanmax(np.abs([*row, 0])) / 100
-    pole = (np.sign(before) == -np.sign(step)) & (np.sign(after) == -np.sign(step))
-    gaps = np.flatnonzero(visible & ((abs(step) > 8 * beside) | pole & (abs(step) > beside))) + 1
+    gaps = _jumps(row) if "marker" not in style else []
     panel.plot(*(np.insert(a, gaps, math.nan) for a in (places, row)), label=label, **style)
+
+
+def _jumps(row: Sequence[float]) -> list[int]:
+    """Where to lift the pen: at a step far steeper than those around it, or across a pole."""
+    around = np.lib.stride_tricks.sliding_window_view(np.pad(np.diff(row), 2), 5)
+    before, step, after = np.sign(around[:, 1:4]).T
+    sizes = abs(around)
+    steep = sizes[:, 2] > 8 * np.maximum(sizes[:, :2].min(axis=1), sizes[:, 3:].min(axis=1))
+    pole = (before == -step) & (after == -step) & (sizes.argmax(axis=1) == 2)
+    visible = sizes[:, 2] > np.nanmax(np.abs([*row, 0])) / 100
+    return (np.flatnonzero(visible & (steep | pole)) + 1).tolist()
 
 
 def _frame(panel: Axes, rows: Sequence[Sequence[float]], keep: Sequence[float] = ()) -> None:

@@ -142,7 +142,7 @@ def _is_trivial(mended: Claim, original: Claim, edit: Edit) -> bool:
     if mended.relation == "=" or not edit.path or ZERO in original.statement.args:
         return False
     # An inequality that now only says that one side is negative and the other positive.
-    return all(screen(replace(mended, **{side: ZERO})) for side in ("left", "right"))
+    return screen(replace(mended, left=ZERO)) and screen(replace(mended, right=ZERO))
 
 
 def _vacuous_parts(statement: Expr) -> int:

@@ -84,4 +84,7 @@ def failures(claim: Claim, counterexample: Counterexample, tries: int) -> list[P
     with ctx.workprec(PRECISION):
         drawn = (search.drawn(_ORDINARY, 2) for _ in range(tries) if ledger.steps < _STEPS_TO_DRAW)
         samples = [trial.sample for trial in (*drawn, last) if trial and trial.outcome in failing]
-        return [Probe(search.space.point(sample)) for sample in samples]
+    probes = [Probe(search.space.point(sample)) for sample in samples]
+    for probe in probes:
+        probe.holds(claim.explicit.statement)  # learn the parts before the budget is spent
+    return probes

@@ -65,8 +65,8 @@ def _attempts(text: str, statement: Expr, mended: Expr, path: Path) -> Iterator[
 def _as_typed(old: str, new: str) -> str:
     """`new`, with the author's spelling of whatever it shares with `old`."""
     theirs, ours = tokenize(old)[:-1], tokenize(new)[:-1]
-    plain = [[SPELLINGS.get(token.text, token.text) for token in side] for side in (theirs, ours)]
-    for i, j, size in reversed(SequenceMatcher(None, *plain, False).get_matching_blocks()[:-1]):
+    a, b = [[SPELLINGS.get(token.text, token.text) for token in side] for side in (theirs, ours)]
+    for i, j, size in reversed(SequenceMatcher(None, a, b, False).get_matching_blocks()[:-1]):
         kept = old[theirs[i].start : theirs[i + size - 1].end]
         new = new[: ours[j].start] + kept + new[ours[j + size - 1].end :]
     return new
@@ -109,7 +109,7 @@ def _factors(expr: Expr) -> tuple[Fraction, list[Hashable], list[Hashable]]:
             return -number, above, below
         case App("*", parts):
             numbers, tops, bottoms = zip(*map(_factors, parts), strict=True)
-            return prod(numbers), [*chain(*tops)], [*chain(*bottoms)]
+            return prod(numbers, start=Fraction(1)), [*chain(*tops)], [*chain(*bottoms)]
         case App("/", (top, bottom)):
             (number, above, below), (divisor, under, over) = _factors(top), _factors(bottom)
             if divisor:

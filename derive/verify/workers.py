@@ -31,7 +31,7 @@ _ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
-_PRELOADED = ("derive.prover", "derive.numeric")
+_PRELOADED = ("derive.prover", "derive.numeric.searching")
 
 Job = TypeVar("Job")
 Value = TypeVar("Value")
@@ -175,6 +175,7 @@ def _serve(pipe: Any) -> None:
     global _in_worker
     _in_worker = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C ends
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     nowhere = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nowhere, 1)  # a library's complaint must not end up in the parent's JSON
     _limit_memory()
