@@ -26,8 +26,9 @@ def _thresholds(dtype: type) -> NDArray[np.float64]:
         for digits in (1, 1.2, 1.5, 2, 2.5, 3, 3.5, 4, 5, 6, 7, 8)
     )
     coarse = (f"1e{power}" for power in (*range(-20, 21), *range(-300, 301, 10), -36, 36, -25, 25))
-    sizes = np.array([0, *map(float, fine), *map(float, coarse)])
     limits = np.finfo(dtype)
+    overflows = (np.log(limits.max) // power for power in (1, 2, 3))
+    sizes = np.array([0, *map(float, (*fine, *coarse, *overflows))])
     return np.unique(sizes[(sizes == 0) | (sizes > limits.tiny) & (sizes < limits.max)])
 
 

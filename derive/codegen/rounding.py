@@ -89,7 +89,7 @@ def _inherited(node: App, values: Values, errors: dict[Expr, Any], largest: floa
         other = function(*inputs[:position], moved, *inputs[position + 1 :])
         change = np.abs(other - plain) * share
         if (is_overflow := np.isinf(value)).any():
-            is_beyond = (other * np.sign(value) > largest / 4) & (share <= 1)
+            is_beyond = (other * np.sign(value) > largest * 0.99) & (share <= 1)
             change = np.where(is_overflow, np.where(is_beyond, 0, np.inf), change)
         parts.append(change)
     return parts

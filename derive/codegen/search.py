@@ -1,5 +1,7 @@
 """Find a program: make forms where those so far are inaccurate, choose among them, check again."""
 
+from itertools import product
+
 import numpy as np
 
 from derive.codegen.calculus import branched, exact_outputs, is_kinked
@@ -54,7 +56,8 @@ class _Search:
                 trials.add(piece)
             if attempt == 1:
                 for index in trials.everyday.nonzero()[0][:_EVERYDAY_WITNESSES]:
-                    self._rewrite(trials, index, None)
+                    self._rewrite(trials, index, None, False)
+                    self._rewrite(trials, index, None, True)
             self._explore(trials)
             choices = self._choose(trials, shared)
             if attempt == _ROUNDS:
@@ -81,16 +84,18 @@ class _Search:
                 if not failing.size or idle >= patience:
                     break
                 tried[index := self.rng.choice(failing)] = True
-                self._rewrite(trials, index, None)
-                if trials.best_scores()[index] > level and level == POOR:
-                    self._rewrite(trials, index, limit)
+                for in_range, shifted in product(
+                    [None, limit][: 1 + (level == POOR)], (False, True)
+                ):
+                    if trials.best_scores()[index] > GOOD:
+                        self._rewrite(trials, index, in_range, shifted)
                 is_better = trials.best_scores()[index] < scores[index] / 1.3
                 idle = 0 if is_better else idle + 1
 
-    def _rewrite(self, trials: Trials, index: int, limit: float | None) -> None:
+    def _rewrite(self, trials: Trials, index: int, limit: float | None, shifted: bool) -> None:
         point = {name: float(column[index]) for name, column in trials.points.items()}
         bits = np.finfo(self.precision.dtype).nmant + 1
-        for candidate in candidates(branched(self.expr), point, self.problem, limit):
+        for candidate in candidates(branched(self.expr), point, self.problem, limit, shifted):
             candidate = self.prover.without_known(candidate)
             if (piece := candidate.piece(bits)) not in self.refused:
                 self.found.setdefault(piece, candidate)

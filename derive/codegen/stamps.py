@@ -4,8 +4,11 @@ import hashlib
 import json
 import re
 import textwrap
+from pathlib import Path
 from typing import Any
 
+from derive.codegen.backends.python import WIDTH, identifier
+from derive.codegen.problems import read_problem
 from derive.codegen.program import Problem
 from derive.errors import InputError
 
@@ -24,8 +27,6 @@ def fingerprint(problem: Problem, backend: str) -> str:
 
 def header(problem: Problem, backend: str, request: dict[str, Any], accuracy: str) -> str:
     """`request` has the arguments of `compile` that would make the module again."""
-    from derive.codegen.backends.python import WIDTH, identifier
-
     defaults = (f"{name}={value:g}" for name, value in problem.parameters.items())
     call = f"{identifier(problem)}({', '.join([*problem.args, *defaults])})"
     stamp = {**request, "backend": backend, "fingerprint": fingerprint(problem, backend)}
@@ -48,11 +49,30 @@ def header(problem: Problem, backend: str, request: dict[str, Any], accuracy: st
     return f'"""{text}\n"""\n\n# derive: {json.dumps(stamp)}\n# ruff: noqa: E501\n# fmt: off\n\n'
 
 
-def read_stamp(source: str, file: str) -> dict[str, Any]:
+def read_stamp(file: Path) -> dict[str, Any] | None:
+    source = file.read_text("utf-8", errors="replace")
     try:
-        stamp = json.loads(re.findall(r"^# derive: (\{.*\})\s*$", source, re.MULTILINE)[0])
-        if all(isinstance(stamp[key], str) for key in ("target", "backend", "fingerprint")):
-            return dict(stamp)
-    except (IndexError, KeyError, ValueError):
-        pass
-    raise InputError(f"{file} was not written by `derive compile`: it has no stamp")
+        stamp = dict(json.loads(re.findall(r"^# derive: (\{.*\})\s*$", source, re.MULTILINE)[0]))
+    except (IndexError, ValueError):
+        return None
+    is_whole = all(isinstance(stamp.get(key), str) for key in ("target", "backend", "fingerprint"))
+    return stamp if is_whole else None
+
+
+def is_fresh(file: Path, request: dict[str, Any] | None = None, backend: str | None = None) -> bool:
+    """Whether compiling now would start from what the file was made from.
+
+    With no `request`, the stamp's own is used. A derivation's relative path is then looked for
+    from the current folder, and from the file's folder upwards.
+    """
+    if not (stamp := read_stamp(file)):
+        raise InputError(f"{file} was not written by `derive compile`: it has no stamp")
+    asked = request or stamp
+    target = asked["target"]
+    if not request and (path := re.fullmatch(r"(.+\.py)(:\w+)?", target)):
+        folders = (Path(), *file.resolve().parents)
+        target = next((str(at / target) for at in folders if (at / path[1]).exists()), target)
+    problem = read_problem(
+        target, asked.get("args"), asked.get("wrt"), asked.get("where", ()), verify=False
+    )
+    return fingerprint(problem, backend or stamp["backend"]) == stamp["fingerprint"]

@@ -108,7 +108,7 @@ def choose(trials: Trials, shared: tuple[Expr, ...] = ()) -> list[Choice]:
             return worth / (_MENDING + costs[piece]) ** 0.25
         missed = 1 - gains[piece][taken & trials.everyday].sum() / (3 * trials.everyday.sum() + 1)
         time = costs[piece] + 1.5 * cuts + missed * 3 * (_MENDING + costs[piece])
-        return -time + 10 * worth / weights.sum()
+        return -time + 3 * worth / weights.sum()
 
     def guarded(piece: Piece) -> tuple[float, Choice, guards.Mask]:
         taken = left & trials.allowed[piece]

@@ -19,8 +19,8 @@ from derive.codegen.forms.sums import (
     exponential,
     number,
     opened,
-    single,
     quotient,
+    single,
     total,
 )
 from derive.language.expression import Call, Num

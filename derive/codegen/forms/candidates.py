@@ -72,9 +72,9 @@ def meaning(expr: Expr) -> Expr:
 
 
 def candidates(
-    expr: Expr, point: Point, problem: Problem, limit: float | None
+    expr: Expr, point: Point, problem: Problem, limit: float | None, shifted: bool
 ) -> Iterator[Candidate]:
-    """Forms with and without labels filled in, and about a point that the witness is close to."""
+    """Forms with and without labels filled in; if `shifted`, about a centre near the witness."""
     branch, chosen = _branch(expr, Values({name: np.array([x]) for name, x in point.items()}))
     signs = frozenset(name for name, values in problem.choices.items() if values == (-1, 1))
     special = {
@@ -86,7 +86,7 @@ def candidates(
         pinned = substitute(branch, pins)
         region = (*chosen, *(app("=", Var(name), value) for name, value in pins.items()))
         free = {name: x for name, x in point.items() if name in pinned.names - signs}
-        for shift in [None, *_shifts(pinned, free)]:
+        for shift in _shifts(pinned, free) if shifted else [None]:
             try:
                 form, facts = _rewritten(pinned, point, shift, signs, limit)
             except (ArithmeticError, RecursionError):
@@ -143,7 +143,8 @@ def _rewritten(
             values[offset.name] = arb(evaluate(back[offset.name], values)).mid()
             expr = substitute(expr, {name: plus(centre, offset)})
         rewriter = Rewriter({k: _NEARLY_ZERO if x == 0 else x for k, x in values.items()}, signs)
-        writer = TreeWriter(rewriter, limit)
+        zero = rewriter.read(offset + centre - Var(name)) if shift else None
+        writer = TreeWriter(rewriter, limit, zero)
         form = writer.write(rewriter.read(expr))
         # Writing one fact may add another.
         facts = [

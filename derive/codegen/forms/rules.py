@@ -71,8 +71,8 @@ RULES = (
     Rule("erfc(x)", "exp(-x**2)*erfcx(x)", "x > 2", always=True),
     Rule("erfc(x)", "2 - erfc(-x)", "x < -1/2"),
     Rule("erfc(x)", "1 - erf(x)", "x < 1/2"),
-    Rule("erfc(x)", "exp(-x**2)*erfcx(x)", "x > 1.42"),
-    Rule("erfcx(x)", "erfc_tail(0, x)/(sqrt(pi)*x)", "x > 1.42"),
+    Rule("erfc(x)", "exp(-x**2)*erfcx(x)"),
+    Rule("erfcx(x)", "erfc_tail(0, x)/(sqrt(pi)*x)", "x > 1.2"),
 
     Rule("gamma(x)", "exp(loggamma(x))", valid="x > 0", always=True),
     Rule("gamma(x)", "gamma(x + 1)/x", "x > -1"),

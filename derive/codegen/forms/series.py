@@ -53,7 +53,7 @@ SERIES = {
     "erf_tail": Series("sqrt(pi)*erf(x)/(2*x)", "x**2",
                        lambda k: _F((-1) ** k, factorial(k) * (2 * k + 1)), 1),
     "erfc_tail": Series("sqrt(pi)*x*exp(x**2)*erfc(x)", "1/x**2",
-                        lambda k: _F((-1) ** k * factorial(2 * k), 4**k * factorial(k)), 0.5, True),
+                        lambda k: _F((-1) ** k * factorial(2 * k), 4**k * factorial(k)), 0.7, True),
     "loggamma_tail": Series("x*(loggamma(x) - (x - 1/2)*log(x) + x - log(2*pi)/2)", "1/x**2",
                             lambda k: _bernoulli(k) / ((2 * k + 2) * (2 * k + 1)), 1 / 12, True),
     "digamma_tail": Series("x**2*(log(x) - 1/(2*x) - polygamma(0, x))", "1/x**2",
@@ -150,8 +150,8 @@ def coefficients(name: str, order: int, bits: int) -> tuple[float, ...]:
 def _continued_fraction(series: Series, order: int, tolerance: float) -> tuple[float, ...]:
     """By the quotient-difference scheme. The true value lies between any two convergents in a
     row, and they are furthest apart at the edge of the reach, so that gap bounds the error."""
-    with ctx.workprec(1500):
-        c = [arb(exact(series.coefficient(order + k))) for k in range(160)]
+    with ctx.workprec(2400):
+        c = [arb(exact(series.coefficient(order + k))) for k in range(240)]
         row, before = [-c[k + 1] / c[k] for k in range(len(c) - 1)], [arb(0)] * len(c)
         kept, gap, bottom = [float(c[0])], 1.0, 1.0
         while gap > tolerance:

@@ -15,8 +15,9 @@ from derive.prover.tidy import minus, number, power, unsigned
 class TreeWriter:
     """Given a `limit`, it keeps each factor within that range, and multiplies by `scaled`."""
 
-    def __init__(self, algebra: Algebra, limit: float | None = None) -> None:
-        self.algebra, self.limit = algebra, limit
+    def __init__(self, algebra: Algebra, limit: float | None = None, zero: Sum | None = None):
+        """`zero` says that an offset equals a variable less its centre, to undo a needless shift."""
+        self.algebra, self.limit, self.zero = algebra, limit, zero
         self._atoms: dict[Atom, Expr] = {}
 
     def write(self, terms: Sum) -> Expr:
@@ -24,6 +25,11 @@ class TreeWriter:
         return self._sum(in_range(terms, self.algebra, self.limit) if self.limit else terms)
 
     def _sum(self, terms: Sum) -> Expr:
+        for product, coefficient in self.zero or ():
+            if (share := dict(terms.terms).get(product)) and self.zero:
+                terms = min(
+                    terms, terms - self.zero * single((), Fraction(share) / coefficient), key=len
+                )
         if len(terms) < 2:
             return self._product(*terms.terms[0]) if terms else ZERO
         if (
@@ -37,6 +43,10 @@ class TreeWriter:
             factor = single([(shared[0], min(powers, key=abs))])
             inner = self._product(*factor.terms[0], self._sum(having * factor**-1))
             return _plus([inner, self._sum(rest)]) if (rest := terms - having) else inner
+        if len(terms) > 2 and _is_balanced(terms):  # a + b - 2*c is exact as (a - c) + (b - c)
+            base, _ = max(sorted(terms), key=lambda term: abs(term[1]))
+            gaps = ((Sum([(product, 1), (base, -1)]), c) for product, c in terms if product != base)
+            return _plus([self._product((), c, self._sum(gap)) for gap, c in gaps])
         # Variables that may cancel exactly go first, so that they swallow no small term.
         ranked = self.algebra.sizes.ranked(terms) if self.algebra.sizes.cancels(terms) else None
         order = ranked or sorted(terms, key=lambda term: Sum([term]).key.lstrip("-"))
@@ -73,6 +83,11 @@ class TreeWriter:
                 args = dict(zip("xh", map(self.write, atom.args), strict=False))
                 self._atoms[atom] = substitute(atom.tree, args)
         return self._atoms[atom]
+
+
+def _is_balanced(terms: Sum) -> bool:
+    are_variables = all(len(product) == 1 and product[0][0].kind == "leaf" for product, _ in terms)
+    return are_variables and not sum(c for _, c in terms)
 
 
 def _power(base: Expr, exponent: Rational) -> Expr:
