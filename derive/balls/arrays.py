@@ -8,7 +8,7 @@ from itertools import cycle, repeat
 from math import prod
 from typing import Any
 
-from flint import fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
 from derive.balls import primitives
 from derive.balls.numbers import ONE, ZERO, Number, Undefined, Unknown, reciprocal
@@ -71,10 +71,10 @@ class Array:
 
 
 class Table:
-    """A sequence, which takes any whole indices: a window from index 0, whose edges repeat."""
+    """A sequence: a window from index 0, whose edges repeat for ever unless it `is_cut_off`."""
 
-    def __init__(self, window: Array) -> None:
-        self.window = window
+    def __init__(self, window: Array, is_cut_off: bool = False) -> None:
+        self.window, self.is_cut_off = window, is_cut_off
         self.changed: dict[tuple[int, ...], Number] = {}
         self.read: set[tuple[int, ...]] = set()
 
@@ -84,11 +84,13 @@ class Table:
             return self.changed[key]
         size, position = self.window.shape[0], 0
         for index in indices:
+            if self.is_cut_off and not 0 <= index < size:
+                raise OutOfRange("an index is past the entries that were drawn")
             position = position * size + (0 if index < 0 else index if index < size else size - 1)
         return self.window.entries[position]
 
     def replaced(self, indices: Sequence[int], value: Number) -> Table:
-        table = Table(self.window)
+        table = Table(self.window, self.is_cut_off)
         table.changed, table.read = {**self.changed, tuple(indices): value}, self.read
         return table
 
@@ -176,6 +178,13 @@ def inv(matrix: Value) -> Array:
     return adjugate * reciprocal(determinant)
 
 
+def _norm(array: Value) -> Number:
+    square = total(array * array)
+    if type(square) is arb and square.contains(0):
+        return arb(0).union(square.abs_upper().sqrt())
+    return primitives.sqrt(square)
+
+
 def _softmax(vector: Value) -> Array:
     weights = elementwise(primitives.exp, _array(vector))
     return weights * reciprocal(total(weights))
@@ -189,7 +198,7 @@ OPERATIONS: dict[str, Callable[..., Value]] = {
     "trace": trace,
     "total": total,
     "diag": lambda vector: diagonal(_array(vector).entries),
-    "norm": lambda array: primitives.sqrt(total(array * array)),
+    "norm": _norm,
     "softmax": _softmax,
     "logsumexp": lambda vector: primitives.log(total(elementwise(primitives.exp, _array(vector)))),
 }

@@ -76,25 +76,25 @@ def instances(expr: App, point: Point) -> Iterator[Point]:
     assert isinstance(index, Var)
     arrays = [point[name] for name in body.names if type(point.get(name)) in (Array, Table)]
     size = max((max(getattr(array, "window", array).shape) for array in arrays), default=1)
-    reach = _reach(body, index) or 0
-    point[LEDGER].spend((size + 2 * reach + 1) * body.size)
-    for value in range(-reach, size + reach + 1):
+    margin = reach(body, index) or 0
+    point[LEDGER].spend((size + 2 * margin + 1) * body.size)
+    for value in range(-margin, size + margin + 1):
         yield {**point, index.name: ZERO + value}
 
 
-def _reach(expr: Expr, index: Var) -> int | None:
+def reach(expr: Expr, index: Expr) -> int | None:
     """The largest shift `c` in the entries `x[i + c]`, or None if `i` is used in any other way."""
     shifts: list[int | None] = []
     for node in walk(expr):
         match node:
             case App("index", (_, *places)):
-                shifts += [_shift(place, index) for place in places if index.name in place.names]
+                shifts += [_shift(place, index) for place in places if index.names <= place.names]
     known = [abs(shift) for shift in shifts if shift is not None]
     uses = sum(node == index for node in walk(expr))
     return max(known, default=0) if len(known) == uses else None
 
 
-def _shift(place: Expr, index: Var) -> int | None:
+def _shift(place: Expr, index: Expr) -> int | None:
     match place:
         case App("+", (first, rest)) if first == index and (shift := constant(rest)) is not None:
             return int(shift) if abs(shift) < 20 else None
@@ -112,6 +112,6 @@ def _for_all(expr: App, body: Program, point: Point) -> bool:
         except OutOfRange:
             continue
     tables = [point[name] for name in inner.names if type(point.get(name)) is Table]
-    if tables and _reach(inner, index) is None:
+    if tables and (tables[0].is_cut_off or reach(inner, index) is None):
         point[LEDGER].estimate = f"'{inner}' was checked for small indices only"
     return True

@@ -1,6 +1,7 @@
 """Estimates, for what cannot be enclosed. Their radii are guesses, so they never refute."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import accumulate
 from math import comb
 
@@ -53,6 +54,31 @@ def integral(function: Function, low: Number, high: Number) -> arb:
             return result
     if _is_tight(result, 2):
         return result
+    raise Unknown("an integral does not settle")
+
+
+def oscillating_integral(function: Function, low: Number, high: Number) -> arb:
+    """Fade a falling integrand out smoothly, ever further away, and extrapolate."""
+    with suppress(Unknown):
+        return integral(function, low, high)
+    origin = next((end for end in (low, high) if end is not None), fmpq(0))
+    ways = [way for way, end in ((-1, low), (1, high)) if end is None]
+
+    def size(distance: int) -> arb:
+        places = (origin + way * (distance + fmpq(k, 3)) for way in ways for k in range(12))
+        return max(ball(function(x)).abs_upper() for x in places)
+
+    def faded(reach: int) -> arb:
+        def integrand(t: Number) -> Number:
+            fade = (arb(t) * 10 / reach - 5).erfc() / 2
+            return fade * sum(function(origin + way * t) for way in ways)
+
+        return sum(integral(integrand, fmpq(k), fmpq(k + 12)) for k in range(0, reach, 12))
+
+    if size(10**6) * 10 < size(100):
+        near, middle, far = map(faded, (48, 96, 192))
+        if _is_tight(result := _between(2 * middle - near, 2 * far - middle), 2):
+            return result
     raise Unknown("an integral does not settle")
 
 

@@ -139,7 +139,9 @@ class Germ(Extended):
         if isinstance(exponent, Extended) or ((span := self._span()) is not None and span > 0):
             return None
         term = self.merged
-        return self._like(ZERO, Term(primitives.power(term.factor, exponent), term.growth**exponent))
+        return self._like(
+            ZERO, Term(primitives.power(term.factor, exponent), term.growth**exponent)
+        )
 
     def exponent_of_negative(self, base: Number) -> Number:
         if not self.whole:

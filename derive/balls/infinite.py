@@ -37,7 +37,7 @@ _QUADRATURE_BITS = 90
 _MAX_NODES = 2500
 _TOLERANCE = 1e-8
 _CUTS = tuple(fmpq(2**bits) for bits in (3, 5, 8, 12, 24, 48))
-_QUADRATURE = "an integral could only be estimated"
+_MAX_SWINGS = 256
 _GERM_COST = 25  # against plain balls
 
 
@@ -126,8 +126,9 @@ def _tail(function: Function, cuts: tuple[fmpq, ...], whole: bool = False) -> tu
     found = None
     for cut in cuts:
         with suppress(Undefined, Unknown):
-            found = cut, settled(ball(_germ(function, Germ.variable(cut, whole)).tail()))
-            if ball(found[1]).rad() < _TOLERANCE:
+            germ = _germ(function, Germ.variable(cut, whole))
+            found = cut, settled(ball(germ.tail()))
+            if ball(found[1]).rad() < _TOLERANCE or (germ.swings and cut >= _MAX_SWINGS):
                 break
     if found is None:
         raise Unknown("a tail has no bound")
@@ -147,11 +148,13 @@ def integral(expr: App, program: Compiler, point: Point) -> Value:
     def method(function: Function) -> Number:
         if not direction:
             return ZERO
-        if not (problem.body.heads & ENDLESS or problem.ledger.estimate == _QUADRATURE):
+        if not (problem.body.heads & ENDLESS or problem.ledger.guessing):
             with suppress(Unknown):
                 return _enclosed_integral(problem, function, a, b)
-        problem.ledger.estimate = _QUADRATURE
-        return estimates.integral(function, a, b)
+        problem.ledger.guessing = True
+        swings = infinite and problem.body.heads & {"sin", "cos"}
+        estimate = estimates.oscillating_integral if swings else estimates.integral
+        return _estimated(problem.ledger, "an integral", estimate(function, a, b))
 
     inside = _between(a, b)
     fixed = problem.solve(method, inside) * direction
@@ -196,10 +199,7 @@ def _enclosed_integral(problem: _Problem, function: Function, low: Number, high:
             integrand, arb(start), arb(stop), rel_tol=_TOLERANCE, abs_tol=_TOLERANCE,
             eval_limit=_MAX_NODES, use_heap=True,
         )  # fmt: skip
-    result = middle.real + before + after
-    if not result.rad() * 1000 < 1 + result.abs_lower():
-        raise Unknown("an integral has no tight enclosure")
-    return result
+    return settled(middle.real + before + after)
 
 
 def _proper_end(
@@ -242,7 +242,7 @@ def series(expr: App, program: Compiler, point: Point) -> Value:
             return function(first + way * k)
 
         try:
-            cut, tail = _tail(term, _CUTS[:3], whole=True)
+            cut, tail = _tail(term, () if problem.ledger.guessing else _CUTS[:3], whole=True)
         except Unknown:
             return _estimated(problem.ledger, "a series", estimates.series(term))
         for k in range(int(cut.p) + 1):

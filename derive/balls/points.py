@@ -27,6 +27,7 @@ class Ledger:
     steps: int = 0
     limit: int = MAX_STEPS
     estimate: str | None = None  # what was only estimated, so that the result encloses nothing
+    guessing: bool = False  # estimate integrals and series without trying to enclose them
 
     def spend(self, steps: int) -> None:
         if self.steps + steps > self.limit:

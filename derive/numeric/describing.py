@@ -1,5 +1,6 @@
 """Turn a trial into plain values and text."""
 
+from decimal import Decimal
 from typing import Any
 
 from flint import arb, ctx, fmpq
@@ -7,7 +8,7 @@ from flint import arb, ctx, fmpq
 from derive.balls.arrays import Array, Table, Value, elementwise, entries_of
 from derive.balls.evaluation import evaluate
 from derive.balls.numbers import Number, Undefined, Unknown, fraction
-from derive.balls.points import OUTCOMES
+from derive.balls.points import OUTCOMES, Point
 from derive.language.expression import Expr
 from derive.numeric.findings import Counterexample, spelled
 from derive.numeric.judging import Trial
@@ -21,26 +22,37 @@ def describe(space: Space, trial: Trial) -> Counterexample:
     point, sample = space.point(trial.sample), trial.sample
     if any(variable.kind == "sequence" for variable in space.variables.values()):
         _mark_entries_used(space, point)
-    values = {}
-    for name in sorted(space.variables, key=lambda name: (name not in space.sizes, name)):
+    values, outcomes = {}, _distinct_outcomes(point)
+    for name in sorted(
+        space.variables.keys() - space.optimised, key=lambda name: (name not in space.sizes, name)
+    ):
         if name in sample.chance.faces:
-            values[name] = tuple(_plain(outcome[name]) for _, outcome in point[OUTCOMES])
+            values[name] = tuple(outcome[name] for _, outcome in outcomes)
         else:
             values[name] = _plain(point[name])
     if sample.chance.faces:
-        values["probabilities"] = tuple(map(fraction, sample.chance.probabilities))
+        values["probabilities"] = tuple(fraction(chance) for chance, _ in outcomes)
     slots = {
         name: tuple(map(fraction, numbers))
         for name, numbers in sample.numbers.items()
         if all(type(x) is fmpq for x in numbers)
     }
     with ctx.workprec(trial.precision):
-        return Counterexample(values, *_sides(trial.left, trial.right), slots=slots)
+        return Counterexample(values, *_sides(trial.left, trial.right, trial.gap), slots=slots)
 
 
-def _mark_entries_used(space: Space, point: dict[str, Any]) -> None:
+def _distinct_outcomes(point: Point) -> list[tuple[fmpq, dict[str, Any]]]:
+    merged: dict[str, tuple[fmpq, dict[str, Any]]] = {}
+    for chance, outcome in point.get(OUTCOMES, ()):
+        values = {name: _plain(value) for name, value in outcome.items()}
+        merged[repr(values)] = chance + merged.get(repr(values), (0,))[0], values
+    return list(merged.values())
+
+
+def _mark_entries_used(space: Space, point: Point) -> None:
     conditions = [c for c in space.constraints if "forall" not in c.heads]
-    for expr in (space.claim.left, space.claim.right, *conditions):
+    sides = [s.children[0] if space.optimised else s for s in space.claim.statement.args]
+    for expr in (*sides, *conditions):
         try:
             evaluate(expr, point)
         except (Undefined, Unknown):
@@ -49,16 +61,16 @@ def _mark_entries_used(space: Space, point: dict[str, Any]) -> None:
 
 def _plain(value: Value) -> Any:
     if isinstance(value, Expr):
-        return f"(x -> {value})"
+        return str(value)
     if type(value) is Table:
         indices = sorted(value.read)[:1000]
         return {key if key[1:] else key[0]: _plain(value.at(key)) for key in indices}
     if type(value) is Array:
         return tuple(_plain(value.at([k + 1])) for k in range(value.shape[0]))
-    return fraction(value) if type(value) is fmpq else _text(value, 20)
+    return fraction(value) if type(value) is fmpq else Decimal(value.mid().str(30, radius=False))
 
 
-def _sides(left: Value, right: Value) -> tuple[str, str]:
+def _sides(left: Value, right: Value, gap: Number) -> tuple[str, str]:
     """With enough digits to show that they differ."""
     if left is None:
         return "", ""
@@ -66,11 +78,12 @@ def _sides(left: Value, right: Value) -> tuple[str, str]:
         return left, right
     pairs = entries_of(elementwise(lambda a, b: (a, b), left, right))
     a, b = next(((a, b) for a, b in pairs if a - b != 0), pairs[0])
-    shared = float(((abs(arb(a)) + abs(arb(b))) / abs(arb(a - b))).log() / arb(10).log())
+    gap = abs(arb(a - b if gap is None else gap))
+    shared = float(((abs(arb(a)) + abs(arb(b))) / gap).log() / arb(10).log())
     digits = max(_DIGITS, int(shared) + 3) if shared < _MAX_DIGITS else _DIGITS
     one, other = (_side(side, digits) for side in (left, right))
-    if a - b != 0 and not shared < _MAX_DIGITS:
-        other += f" (they differ by {_text(abs(arb(a - b)), 3)})"
+    if gap != 0 and (one == other or not shared < _MAX_DIGITS):
+        other += f" (they differ by {_text(gap, 3)})"
     return one, other
 
 

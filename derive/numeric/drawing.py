@@ -11,8 +11,9 @@ from derive.balls import arrays
 from derive.balls.arrays import Array
 from derive.balls.conditions import infinite_side
 from derive.balls.evaluation import evaluate
+from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import ONE, ZERO, Number, Unknown, whole
-from derive.balls.points import Point
+from derive.balls.points import LEDGER, Point
 from derive.language.expression import App, Expr, lift
 from derive.language.meaning import formula
 from derive.numeric.space import Chance, Sample, Space, Variable, unquantified
@@ -30,10 +31,11 @@ _MAX_ENTRIES = 100_000
 def draw(space: Space, rng: Random, styles: Sequence[str], length: int, fixed: Fixed) -> Sample:
     """Raises `Undefined` or `Unknown` if a limit has no value."""
     envelope = rng.choice(_ENVELOPES) if space.domain.functions and styles != FIRST else lift(1)
-    sample = Sample({}, {}, _chance(space, rng, styles), envelope)
+    is_cut_off = space.has_recurrence and rng.random() < 0.5
+    sample = Sample({}, {}, _chance(space, rng, styles), envelope, is_cut_off=is_cut_off)
     for name, variable in space.variables.items():
         needs_point = variable.shape or any(limit.other.names for limit in variable.limits)
-        point = space.point(sample) if needs_point else {}
+        point = space.point(sample) if needs_point else {LEDGER: space.ledger}
         sample.shapes[name] = shape = _shape(space, variable, sample, point)
         copies = 1 + max(sample.chance.faces.get(name, (0,)))
         if not 0 < (count := copies * prod(shape)) <= _MAX_ENTRIES:
@@ -50,6 +52,8 @@ def draw(space: Space, rng: Random, styles: Sequence[str], length: int, fixed: F
                 _numbers(space, variable, shape, within, rng, styles, length) for _ in range(copies)
             )
             sample.numbers[name] = [number for part in parts for number in part]
+            if within.source:
+                sample = sample.granting(within.source)
     return sample
 
 
@@ -69,10 +73,13 @@ def _solved(
     """The numbers that an equality gives outright, and the condition if that settles it."""
     for limit in variable.limits:
         if limit.relation == "=" and not limit.condition.names & space.domain.random:
+            space.ledger.estimate, space.ledger.guessing = None, False
             numbers = arrays.entries_of(evaluate(limit.other, point))
+            if space.ledger.estimate:
+                raise Unknown(f"in a condition, {space.ledger.estimate}")
             # Mirroring the entries of a symmetric matrix could undo it.
             is_settled = variable.name not in space.domain.symmetric
-            if count % len(numbers) == 0:
+            if len(numbers) == 1 or (variable.kind == "array" and count % len(numbers) == 0):
                 return numbers * (count // len(numbers)), limit.condition if is_settled else None
     return None
 
@@ -81,7 +88,10 @@ def _range(variable: Variable, point: Point) -> Range:
     within = Range(integer=variable.integer)
     for limit in variable.limits:
         if limit.relation == "in":
-            within.choices = [evaluate(value, point) for value in limit.other.children] or None
+            if isinstance(limit.other, App) and limit.other.head == "set":
+                within.choices = [evaluate(value, point) for value in limit.other.args]
+                is_fixed = not (limit.other.names or limit.other.heads & ENDLESS or variable.shape)
+                within.source = limit.condition if is_fixed else None
         elif (
             not infinite_side(limit.other) and type(x := evaluate(limit.other, point)) is not Array
         ):
@@ -121,6 +131,8 @@ def _numbers(
         numbers = [
             draw_number(rng, rng.choice(styles), within, space.literals) for _ in range(count)
         ]
+    if variable.rank == 1 and space.has_recurrence and not within.choices:
+        numbers.sort(reverse=rng.random() < 0.5)
     if name in space.domain.positive_definite:
         return _positive_definite(Array(shape, numbers)).entries
     if variable.kind == "array" and _has_equality(space, name) and rng.random() < 0.5:

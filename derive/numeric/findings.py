@@ -11,7 +11,7 @@ from typing import Any
 class Counterexample(Mapping[str, Any]):
     """A point, and the values of the two sides there.
 
-    A number is a Fraction, or its first digits as text if a condition makes it irrational. An
+    A number is a Fraction, or its first digits as a Decimal if it has to be irrational. An
     array is a tuple (of rows), a sequence a dict of the entries used, a function its formula in
     `x`, and a random variable a tuple with a value for each of the `probabilities`.
     """
@@ -44,17 +44,19 @@ class Findings:
 
 def _assignments(name: str, value: Any) -> list[str]:
     if not isinstance(value, dict):
-        return [f"{name} = {spelled(value)}"]
+        return [f"{name}{'(x)' * isinstance(value, str)} = {spelled(value)}"]
     return [f"{name}[{str(index).strip('()')}] = {spelled(x)}" for index, x in value.items()]
 
 
 def spelled(value: Any) -> str:
     """Exactly, as a fraction or a decimal, whichever is easier to read."""
+    if isinstance(value, Decimal):
+        return f"{value:.12g}..."
     if isinstance(value, tuple):
         return f"[{', '.join(map(spelled, value))}]"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{index}: {spelled(x)}' for index, x in value.items())}}}"
-    if not isinstance(value, Fraction) or max(abs(value) / 10**5, value.denominator) < 100:
+    if not isinstance(value, Fraction) or (value.denominator < 10 and abs(value) < 10**7):
         return str(value)
     decimal = (Decimal(value.numerator) / value.denominator).normalize()
     return f"{decimal:g}".replace("e+", "e") if decimal == value else str(value)

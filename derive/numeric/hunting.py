@@ -6,7 +6,6 @@ from random import Random
 
 from flint import fmpq
 
-from derive.balls.numbers import Number, exact
 from derive.language.expression import (
     BINDERS,
     RELATIONS,
@@ -16,18 +15,21 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    operands,
     substitute,
+    walk,
 )
+from derive.numeric.descent import descend
 from derive.numeric.judging import Trial
 from derive.numeric.roots import simplest_near
 from derive.numeric.solving import crossings, useful_slots
-from derive.numeric.space import Sample, Slot, Space
+from derive.numeric.space import Sample, Space
 
 Test = Callable[[Sample, str], Trial]  # takes a sample, and the variable that was moved
 
 _CHANGES_AT_ZERO = {"Abs", "sign", "sqrt", "log", "floor", "ceiling", "sin", "cos", "tan"}
 _OFFSETS = (fmpq(1, 10**30), fmpq(1, 10**9), fmpq(1, 1000), fmpq(1, 2))
-_MOVES = 60
+_DESCENT_STEPS = 12_000
 
 
 def boundaries(expr: Expr) -> list[Expr]:
@@ -59,12 +61,21 @@ def _boundaries(expr: Expr) -> Iterator[tuple[int, Expr]]:
         yield from _boundaries(child)
 
 
+def branches(expr: Expr) -> list[Expr]:
+    """The conditions of Piecewise that no single boundary leads into."""
+    pieces = (
+        node.children[1::2] for node in walk(expr) if getattr(node, "head", "") == "Piecewise"
+    )
+    conditions = (option for piece in pieces for c in piece for option in operands("or", c))
+    return [c for c in dict.fromkeys(conditions) if "and" in c.heads and c.names <= expr.names]
+
+
 def around(space: Space, edge: Expr, start: Sample, rng: Random) -> Iterator[tuple[Sample, str]]:
     """Samples on a boundary, and at several distances on either side of it."""
     for slot in useful_slots(space, start, edge, rng)[:2]:
-        for root in islice(crossings(space, edge, start, slot), 3):
-            on_edge = start.moved(slot, root)
-            yield on_edge if type(root) is fmpq else on_edge.granting(edge), slot[0]
+        for on_edge in islice(crossings(space, edge, start, slot), 3):
+            yield on_edge, slot[0]
+            root = on_edge[slot]
             centre = root if type(root) is fmpq else simplest_near(root.mid().fmpq(), 10**18)
             if space.variables[slot[0]].integer:
                 nearby = [fmpq(centre.floor() + step) for step in (0, 1, -1)]
@@ -73,39 +84,18 @@ def around(space: Space, edge: Expr, start: Sample, rng: Random) -> Iterator[tup
             yield from ((start.moved(slot, x), slot[0]) for x in nearby)
 
 
-def descend(space: Space, start: Trial, test: Test, relative: bool, rng: Random) -> Iterator[Trial]:
-    """Narrow the margin of an inequality, by steps that grow while they help."""
-    relation = space.claim.relation
-    slots = useful_slots(space, start.sample, space.claim.statement, rng)[:12]
-    steps = {slot: 0.3 * (abs(float(start.sample[slot])) or 1) for slot in slots}
-    best, margin, before = start, start.margin(relation, relative), start.sample
-    for turn in range(_MOVES * min(3, len(slots))):
-        slot = slots[turn % len(slots)]
-        yield (trial := test(_stepped(space, best.sample, slot, steps[slot]), slot[0]))
-        if is_better := (new := trial.margin(relation, relative)) < margin:
-            best, margin = trial, new
-        steps[slot] *= 2.5 if is_better else -0.45
-        if len(slots) > 1 and turn % (3 * len(slots)) == 0:  # follow a slanting valley
-            leap = best.sample
-            for slot in slots:
-                leap = _stepped(space, leap, slot, float(leap[slot] - before[slot]) * 2)
-            yield (trial := test(leap, ""))
-            before = best.sample
-            if (new := trial.margin(relation, relative)) < margin:
-                best, margin = trial, new
-    # A strict inequality can fail at its least point alone.
+def tightest(space: Space, start: Sample, test: Test, relative: bool, rng: Random) -> list[Trial]:
+    """Narrow the margin of an inequality. A strict one can fail at its least point alone."""
+
+    def score(sample: Sample, moved: str) -> tuple[float, Sample]:
+        trial = test(sample, moved)
+        return trial.margin(space.claim.relation, relative), trial.sample
+
+    slots = useful_slots(space, start, space.claim.statement, rng)[:12]
+    samples = [best := descend(space, start, slots, score, _DESCENT_STEPS)]
     for denominator in (10, 1000, 10**5):
-        rounded = best.sample
-        for slot in slots:
-            if type(rounded[slot]) is fmpq:
-                rounded = rounded.moved(slot, simplest_near(rounded[slot], denominator))
-        yield test(rounded, "")
-
-
-def _stepped(space: Space, sample: Sample, slot: Slot, step: float) -> Sample:
-    if not abs(target := float(sample[slot]) + step) < 1e100:
-        return sample
-    value: Number = exact(target)
-    if space.variables[slot[0]].integer:
-        value = fmpq(value.ceil() if step > 0 else value.floor())
-    return sample if slot[0] in space.sizes and value > 300 else sample.moved(slot, value)
+        rounded = best
+        for slot in (slot for slot in slots if type(best[slot]) is fmpq):
+            rounded = rounded.moved(slot, simplest_near(best[slot], denominator))
+        samples.append(rounded)
+    return [test(sample, "") for sample in samples]

@@ -1,6 +1,7 @@
 """Compare the two sides of a claim at one sample."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from math import inf
 
@@ -9,14 +10,16 @@ from flint import arb, ctx, fmpq
 from derive.balls.arrays import Value, elementwise, entries_of
 from derive.balls.evaluation import program
 from derive.balls.infinite import ENDLESS
-from derive.balls.numbers import Number, Undefined, Unknown, ball
-from derive.balls.points import MAX_STEPS, Point
-from derive.language.expression import NEGATED
+from derive.balls.numbers import Number, Undefined, Unknown, ball, plain
+from derive.balls.offsets import offset
+from derive.balls.points import MAX_STEPS, OUTCOMES, Point
+from derive.language.expression import NEGATED, app
 from derive.language.meaning import COMPARE
+from derive.numeric import optima
 from derive.numeric.space import Sample, Space
 
 PRECISION = 256
-_HIGH_PRECISION = 2048
+HIGH_PRECISION = 2048
 _SLOW = {"gamma", "loggamma", "digamma", "trigamma", "polygamma", "beta", "factorial", "binomial"}
 
 
@@ -37,11 +40,12 @@ class Trial:
     right: Value = None
     remark: str = ""
     precision: int = PRECISION
+    gap: Number = None  # left less right, if the sides are too close to show it
 
     def margin(self, relation: str, relative: bool) -> float:
         """How far an inequality is from failing."""
         if self.outcome is not Outcome.HOLDS:
-            return inf
+            return -inf if self.outcome is Outcome.FAILS else inf
 
         def of_entry(left: Number, right: Number) -> float:
             gap = ball(left - right)
@@ -55,27 +59,57 @@ class Trial:
 def judge(space: Space, sample: Sample, precision: int = PRECISION, inside: bool = False) -> Trial:
     """`inside` says that the sample is known to be in the domain."""
     heads = space.claim.statement.heads
-    ceiling = PRECISION if heads & ENDLESS else 3 * PRECISION if heads & _SLOW else inf
+    ceiling = (
+        PRECISION if heads & ENDLESS or space.optimised else 3 * PRECISION if heads & _SLOW else inf
+    )
     precision = int(min(precision, ceiling))
     with ctx.workprec(precision):
         trial = _compare(space, sample, inside)
-    if trial.outcome is Outcome.UNKNOWN and precision < min(ceiling, _HIGH_PRECISION):
-        return judge(space, sample, _HIGH_PRECISION, inside)
+        is_undecided = trial.outcome is Outcome.UNKNOWN
+        if heads & ENDLESS:
+            is_wide = is_undecided and trial.left is not None and not space.ledger.guessing
+            return _compare(space, sample, inside, guessing=True) if is_wide else trial
+        if precision > PRECISION and (is_undecided or trial.outcome is Outcome.HOLDS):
+            trial = _hairline_failure(space, trial) or trial
+    if trial.outcome is Outcome.UNKNOWN and precision < min(ceiling, HIGH_PRECISION):
+        return judge(space, sample, HIGH_PRECISION, inside)
     return trial
 
 
-def _compare(space: Space, sample: Sample, inside: bool) -> Trial:
+def _hairline_failure(space: Space, trial: Trial) -> Trial | None:
+    """Such as `sigmoid(x) = 1` at x = 1e6, where the gap is below any precision."""
+    if trial.left is None or trial.remark or type(trial.left - trial.right) is not arb:
+        return None
+    point = space.point(trial.sample)
+    for name, variable in space.variables.items():
+        if type(point[name]) is fmpq and not variable.integer and OUTCOMES not in point:
+            point[name] = offset(point[name])
+    with suppress(Undefined, Unknown):
+        left, right = _sides(space, point)
+        if COMPARE[NEGATED[space.claim.relation]](gap := plain(left - right), 0):
+            return replace(trial, outcome=Outcome.FAILS, gap=gap)
+    return None
+
+
+def _compare(space: Space, sample: Sample, inside: bool, guessing: bool = False) -> Trial:
     claim, ledger = space.claim, space.ledger
-    ledger.estimate, ledger.limit = None, ledger.steps + MAX_STEPS
+    ledger.estimate, ledger.guessing, ledger.limit = None, guessing, ledger.steps + MAX_STEPS
     try:
         point = space.point(sample)
         if (not inside or space.has_estimates) and space.broken(sample, point) is not None:
             return Trial(sample, Outcome.OUTSIDE)
         ledger.steps += claim.statement.size * (1 + ctx.prec // 1000)
-        left, right = _sides(space, point)
-        outcome = _outcome(claim.relation, left, right)
+        if space.optimised:
+            left, right = optima.difference(space, sample) or (None, None)
+            outcome = Outcome.FAILS if left else Outcome.HOLDS
+        else:
+            left, right = _sides(space, point)
+            outcome = compared(claim.relation, left, right)
+            is_root = app("=", claim.left, claim.right) in sample.granted
+            if is_root and outcome is Outcome.UNKNOWN and claim.relation in {"!=", "<", ">"}:
+                outcome = Outcome.FAILS
     except Undefined as error:
-        certain = ledger.estimate is None
+        certain = ledger.estimate is None and not space.optimised
         return Trial(sample, Outcome.UNDEFINED if certain else Outcome.UNKNOWN, remark=str(error))
     except Unknown as error:
         return Trial(sample, Outcome.UNKNOWN, remark=str(error))
@@ -91,7 +125,7 @@ def _sides(space: Space, point: Point) -> tuple[Value, Value]:
     return program(space.claim.left)(point), right
 
 
-def _outcome(relation: str, left: Value, right: Value) -> Outcome:
+def compared(relation: str, left: Value, right: Value) -> Outcome:
     outcomes = entries_of(elementwise(lambda a, b: _entry(relation, a, b), left, right))
     order = [Outcome.FAILS, Outcome.UNKNOWN, Outcome.HOLDS]
     return (max if relation == "!=" else min)(outcomes, key=order.index)

@@ -8,6 +8,7 @@ from random import Random
 
 from flint import ctx
 
+from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import Undefined, Unknown, exact
 from derive.balls.points import MAX_STEPS
 from derive.language.claim import Claim
@@ -17,8 +18,8 @@ from derive.numeric.batches import batches
 from derive.numeric.describing import describe
 from derive.numeric.drawing import FIRST, Fixed, draw
 from derive.numeric.findings import Counterexample, Findings
-from derive.numeric.judging import PRECISION, Outcome, Trial, judge
-from derive.numeric.shrinking import shrink
+from derive.numeric.judging import HIGH_PRECISION, PRECISION, Outcome, Trial, judge
+from derive.numeric.shrinking import complexity, shrink
 from derive.numeric.solving import settle
 from derive.numeric.space import Sample, Space
 from derive.numeric.values import SIMPLE
@@ -43,13 +44,14 @@ class Search:
         self.held: list[Trial] = []
         self.others: dict[Outcome, Trial] = {}  # the first trial with each other outcome
         self.seen: set[str] = set()
+        self.obstacle = ""  # why a point could not be drawn
 
     def test(self, sample: Sample, keep: str = "", precision: int = PRECISION) -> Trial:
         """Judge a sample, or the nearest one that is in the domain."""
         ledger = self.space.ledger
         ledger.limit = ledger.steps + MAX_STEPS
         try:
-            settled = settle(self.space, sample, self.rng, keep)
+            settled = settle(self.space, sample, self.rng, frozenset([keep] if keep else []))
         except (Undefined, Unknown):
             settled = None
         if settled is None:
@@ -59,7 +61,8 @@ class Search:
     def drawn(self, styles: Sequence[str], length: int, fixed: Fixed | None = None) -> Trial | None:
         try:
             sample = draw(self.space, self.rng, styles, length, fixed or {})
-        except (Undefined, Unknown):
+        except (Undefined, Unknown) as error:
+            self.obstacle = str(error) if isinstance(error, Unknown) else self.obstacle
             return None
         if (key := repr((sample.numbers, sample.chance.probabilities))) in self.seen:
             return None
@@ -123,17 +126,22 @@ class Search:
         """Branches that meet at x can differ by as little as exp(-2*x)."""
         size = max(abs(float(x)) for x in sample.numbers[moved])
         precision = PRECISION + 3 * int(size) if 3 * size < _MAX_PRECISION else PRECISION
-        trial = self.test(sample, moved, precision)
-        claim = self.space.claim
-        is_root = app("=", claim.left, claim.right) in trial.sample.granted
-        if is_root and trial.outcome is Outcome.UNKNOWN and claim.relation in {"!=", "<", ">"}:
-            if (
-                trial.left is not None
-                and not trial.remark
-                and not hasattr(trial.left - trial.right, "entries")
-            ):
-                return Trial(trial.sample, Outcome.FAILS, trial.left, trial.right)
-        return trial
+        return self.test(sample, moved, precision)
+
+    def branch_points(self) -> Iterator[Trial | None]:
+        for condition in hunting.branches(self.space.claim.statement):
+            branch = Search(self.space.claim.assuming(condition))
+            for styles in (_SIMPLE, _ORDINARY, _ORDINARY):
+                trial = branch.drawn(styles, 2)
+                yield trial and self.test(trial.sample)
+            self.space.ledger.steps += branch.space.ledger.steps
+
+    def closer_looks(self) -> Iterator[Trial]:
+        """At a few points again, for a gap too small for the usual precision."""
+        for trial in self.held[:6]:
+            closer = self.test(trial.sample, "", 2 * HIGH_PRECISION)
+            if closer.outcome is Outcome.FAILS:
+                yield closer
 
     def tightest_points(self) -> Iterator[Trial]:
         relation = self.space.claim.relation
@@ -145,11 +153,21 @@ class Search:
         for place in (0, 0.05, 0.5, 0.15, 0.3, 0.8) if tame else ():
             for relative, ranked in rankings.items():
                 start = ranked[int(place * len(ranked))]
-                yield from hunting.descend(self.space, start, self.test, relative, self.rng)
+                yield from hunting.tightest(self.space, start.sample, self.test, relative, self.rng)
+
+    def small_failures(self) -> Iterator[Trial]:
+        """Shrinking keeps the shapes of arrays and the sample space, so draw small ones afresh."""
+        deadline = self.space.ledger.steps + 2 * QUICK.steps
+        for turn in range(12):
+            trial = self.space.ledger.steps < deadline and self.drawn(_SIMPLE, 1 + (turn > 2))
+            if trial and trial.outcome is Outcome.FAILS:
+                yield trial
 
     def findings(self) -> Findings:
         space, points = self.space, len(self.held)
         if failure := self.others.get(Outcome.FAILS):
+            if max(map(len, failure.sample.numbers.values()), default=1) > 1:
+                failure = min([failure, *self.small_failures()], key=complexity)
             simplest = shrink(space, failure, lambda s: self.test(s, "", failure.precision))
             return Findings(describe(space, simplest), points)
         undefined, doubt = self.others.get(Outcome.UNDEFINED), None
@@ -157,8 +175,10 @@ class Search:
             at = describe(space, suspect)
             place = f"at {at}, " if at else ""
             doubt = f"{place}the sides seem to be {at.left} and {at.right}, but {suspect.remark}"
-        elif not points and (unknown := self.others.get(Outcome.UNKNOWN)):
-            cause = unknown.remark or "they are too close to tell apart"
+        elif not points and ((unknown := self.others.get(Outcome.UNKNOWN)) or self.obstacle):
+            cause = (
+                unknown.remark if unknown else self.obstacle
+            ) or "they are too close to tell apart"
             doubt = f"found no point at which the sides could be compared: {cause}"
         return Findings(None, points, undefined and describe(space, undefined), doubt)
 
@@ -178,9 +198,9 @@ def _stages(
     state: Search, hints: list[Fixed], effort: Effort
 ) -> Iterator[tuple[Iterable[Trial | None], int]]:
     yield state.simple_points(), effort.steps
+    if effort is THOROUGH and not state.space.claim.statement.heads & ENDLESS:
+        yield state.closer_looks(), effort.steps
     if not state.space.variables:
-        if effort is THOROUGH and state.held:
-            yield [state.test(state.held.pop().sample, "", _MAX_PRECISION // 4)], 0
         return
     yield state.hinted(hints), THOROUGH.steps
     yield islice(state.batch_points(), effort.points), effort.steps
@@ -188,6 +208,7 @@ def _stages(
         yield _until_valid(state), _DESPERATE_STEPS
     yield state.boundary_points(8 if effort is THOROUGH else 1), effort.steps
     if effort is THOROUGH:
+        yield state.branch_points(), effort.steps
         yield state.grid_points(), effort.steps
     if effort is THOROUGH and state.space.claim.relation != "=":
         yield state.tightest_points(), 3 * effort.steps

@@ -24,14 +24,14 @@ def shrink(space: Space, failure: Trial, test: Callable[[Sample], Trial]) -> Tri
                 if space.ledger.steps > deadline:
                     return failure
                 trial = test(failure.sample.moved(slot, value))
-                if trial.outcome is failure.outcome and _total(trial) < _total(failure):
+                if trial.outcome is failure.outcome and complexity(trial) < complexity(failure):
                     failure = trial
                     break
     return failure
 
 
-def _total(trial: Trial) -> float:
-    return sum(_complexity(x) for numbers in trial.sample.numbers.values() for x in numbers)
+def complexity(trial: Trial) -> float:
+    return sum(20 + _complexity(x) for numbers in trial.sample.numbers.values() for x in numbers)
 
 
 def _complexity(x: Number) -> float:

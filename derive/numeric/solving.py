@@ -10,11 +10,14 @@ from flint import fmpq, fmpq_mat
 from derive.balls.arrays import OutOfRange, entries_of
 from derive.balls.conditions import instances
 from derive.balls.evaluation import evaluate
+from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import ZERO, Number, Undefined, Unknown
 from derive.balls.points import Point
-from derive.language.expression import RELATIONS, App, Expr, operands
+from derive.language.expression import RELATIONS, App, Expr, app, operands
 from derive.numeric.roots import zeros
 from derive.numeric.space import Sample, Slot, Space, mentioned, unquantified
+
+Names = frozenset[str]
 
 _MAX_UNKNOWNS = 80
 
@@ -37,8 +40,8 @@ def _gaps_at(space: Space, relation: Expr, point: Point) -> Iterator[Number]:
             yield from _gaps_at(space, relation.args[0], instance)
 
 
-def crossings(space: Space, relation: Expr, sample: Sample, slot: Slot) -> Iterator[Number]:
-    """Values of one number that make the sides equal, in the first entry that it affects."""
+def crossings(space: Space, relation: Expr, sample: Sample, slot: Slot) -> Iterator[Sample]:
+    """Move one number until the sides are equal, in the first entry that it affects."""
 
     def gap(entry: int, x: Number) -> Number:
         found = gaps(space, relation, sample.moved(slot, x))
@@ -48,14 +51,19 @@ def crossings(space: Space, relation: Expr, sample: Sample, slot: Slot) -> Itera
 
     if type(start := sample[slot]) is not fmpq:
         return
-    entry = 0
+    entry, is_single = 0, False
     with suppress(Undefined, Unknown):
-        if len(here := gaps(space, relation, sample)) > 1:
+        here = gaps(space, relation, sample)
+        is_single = len(here) == 1 and not relation.heads & {"forall", *ENDLESS}
+        if len(here) > 1:
             there = gaps(space, relation, sample.moved(slot, start + fmpq(1, 7)))
             entry = next(
                 (k for k, (a, b) in enumerate(zip(here, there, strict=False)) if a != b), 0
             )
-    yield from zeros(partial(gap, entry), start)
+    for root in zeros(partial(gap, entry), start):
+        moved = sample.moved(slot, root)
+        is_solved = is_single and type(root) is not fmpq
+        yield moved.granting(app("=", *relation.children)) if is_solved else moved
 
 
 def useful_slots(space: Space, sample: Sample, expr: Expr, rng: Random) -> list[Slot]:
@@ -73,8 +81,8 @@ def useful_slots(space: Space, sample: Sample, expr: Expr, rng: Random) -> list[
     return sorted(slots, key=is_margin)
 
 
-def settle(space: Space, sample: Sample, rng: Random, keep: str = "") -> Sample | None:
-    """A nearby sample that is in the domain, with the variable `keep` left alone."""
+def settle(space: Space, sample: Sample, rng: Random, keep: Names = frozenset()) -> Sample | None:
+    """A nearby sample that is in the domain, with the variables in `keep` left alone."""
     for _ in range(2 + len(space.constraints)):
         if (broken := space.broken(sample, space.point(sample))) is None:
             return sample
@@ -93,23 +101,23 @@ def settle(space: Space, sample: Sample, rng: Random, keep: str = "") -> Sample 
     return None
 
 
-def _cross(space: Space, condition: Expr, sample: Sample, rng: Random, keep: str) -> Sample | None:
+def _cross(
+    space: Space, condition: Expr, sample: Sample, rng: Random, keep: Names
+) -> Sample | None:
     """Go to the edge of an inequality and a little beyond, or to the root of an equality."""
     is_equality = isinstance(inner := unquantified(condition), App) and inner.head == "="
-    slots = [slot for slot in useful_slots(space, sample, condition, rng) if slot[0] != keep]
+    slots = [slot for slot in useful_slots(space, sample, condition, rng) if slot[0] not in keep]
     for slot in slots[:2]:
-        for root in crossings(space, condition, sample, slot):
+        for moved in crossings(space, condition, sample, slot):
+            root = moved[slot]
             if not is_equality:
                 root = root if type(root) is fmpq else root.mid().fmpq()
                 step = fmpq(1 if root > sample[slot] else -1, 10 ** rng.choice((0, 1, 2, 6)))
                 root = fmpq(((root + step) * 10**9).floor(), 10**9)
             if space.variables[slot[0]].integer and type(root) is fmpq:
                 root = fmpq(root.ceil() if root > sample[slot] else root.floor())
-            moved = sample.moved(slot, root)
-            if is_equality and type(root) is not fmpq:
-                if len(gaps(space, condition, moved)) > 1:
-                    continue
-                moved = moved.granting(condition)
+            if type(root) is fmpq:
+                moved = sample.moved(slot, root)
             broken = space.broken(moved, space.point(moved))
             if broken is None or slot[0] not in broken.names or condition != inner:
                 return moved
@@ -117,10 +125,10 @@ def _cross(space: Space, condition: Expr, sample: Sample, rng: Random, keep: str
 
 
 def _solve_linear(
-    space: Space, condition: Expr, sample: Sample, rng: Random, keep: str
+    space: Space, condition: Expr, sample: Sample, rng: Random, keep: Names
 ) -> Sample | None:
     """Solve every equality on one variable at once, if they are linear in it."""
-    names = sorted(mentioned(condition) - space.sizes - {keep})
+    names = sorted(mentioned(condition) - space.sizes - keep)
     equalities = [c for c in space.constraints if getattr(unquantified(c), "head", "") == "="]
     rng.shuffle(names)
     for name in sorted(names, key=lambda name: sum(name in c.names for c in equalities)):

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from flint import fmpq
 
 from derive.balls.arrays import Array, Table, Value, det
-from derive.balls.conditions import is_true
+from derive.balls.conditions import is_true, reach
 from derive.balls.evaluation import program
 from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import Number, Undefined, Unknown, exact, fraction, sign
@@ -70,6 +70,7 @@ class Sample:
     chance: Chance = field(default_factory=Chance)
     envelope: Expr = ONE  # an arbitrary function is a polynomial times this
     granted: frozenset[Expr] = frozenset()  # equalities that hold somewhere inside the balls
+    is_cut_off: bool = False  # its sequences end, as no constant tail would meet a recurrence
 
     def __getitem__(self, slot: Slot) -> Number:
         return self.numbers[slot[0]][slot[1]]
@@ -81,7 +82,7 @@ class Sample:
     def with_numbers(self, name: str, numbers: list[Number]) -> Sample:
         granted = frozenset(c for c in self.granted if name not in mentioned(c))
         changed = {**self.numbers, name: numbers}
-        return Sample(changed, self.shapes, self.chance, self.envelope, granted)
+        return Sample(changed, self.shapes, self.chance, self.envelope, granted, self.is_cut_off)
 
     def moved(self, slot: Slot, value: Number) -> Sample:
         numbers = self.numbers[slot[0]].copy()
@@ -92,9 +93,20 @@ class Sample:
         return replace(self, granted=self.granted | {condition})
 
 
+@lru_cache(maxsize=1024)
 def mentioned(expr: Expr) -> frozenset[str]:
     """The free variables and the arbitrary functions."""
     return expr.names | {node.name for node in walk(expr) if isinstance(node, Call)}
+
+
+def _outside_moments(expr: Expr) -> frozenset[str]:
+    if isinstance(expr, App) and expr.head in {"E", "Var", "Cov"}:
+        return frozenset()
+    return (
+        expr.names
+        if not expr.children
+        else frozenset().union(*map(_outside_moments, expr.children))
+    )
 
 
 def unquantified(condition: Expr) -> Expr:
@@ -126,10 +138,10 @@ class Space:
     def _variables(self) -> dict[str, Variable]:
         """In an order in which each variable's limits can be worked out from earlier ones."""
         ranks = sequences(self.everything, self.domain)
-        names = self.everything.names | self._optimised
+        names = self.everything.names | self.optimised
         limits: dict[str, list[Limit]] = {name: [] for name in names}
         for condition in self.constraints:
-            for name, limit in _limits(condition):
+            for name, limit in limits_in(condition):
                 limits[name].append(limit)
 
         def urgency(name: str) -> tuple[bool, bool, int, str]:
@@ -156,7 +168,8 @@ class Space:
         return ordered
 
     @cached_property
-    def _optimised(self) -> frozenset[str]:
+    def optimised(self) -> frozenset[str]:
+        """The variables of argmin and argmax: bound, but a search needs a place to start."""
         sides = (self.claim.left, self.claim.right)
         sets = [s for s in sides if isinstance(s, App) and s.head in {"argmin", "argmax"}]
         return frozenset[str]().union(*(side.args[1].names for side in sets))
@@ -165,6 +178,15 @@ class Space:
     def has_estimates(self) -> bool:
         """Whether checking a condition can leave a remark in the ledger."""
         return any(c.heads & {"forall", *ENDLESS} for c in self.constraints)
+
+    @cached_property
+    def has_recurrence(self) -> bool:
+        """Whether a condition ties an entry of a sequence to its neighbours or to its index."""
+        return any(
+            reach(*node.args) != 0
+            for node in walk(self.everything)
+            if isinstance(node, App) and node.head == "forall"
+        )
 
     @cached_property
     def literals(self) -> list[fmpq]:
@@ -220,11 +242,11 @@ class Space:
         if name in self.domain.symmetric:
             rows, indices = array.rows(), range(array.shape[0])
             array.entries = [rows[min(i, j)][max(i, j)] for i in indices for j in indices]
-        return array if kind == "array" else Table(array)
+        return array if kind == "array" else Table(array, sample.is_cut_off)
 
     def outcomes(self, point: Point, expr: Expr) -> list[Point]:
         """A condition on a random variable holds surely: at every outcome."""
-        if OUTCOMES not in point or not expr.names & self.domain.random:
+        if OUTCOMES not in point or not _outside_moments(expr) & self.domain.random:
             return [point]
         return [{**point, **values, OUTCOME: values} for _, values in point[OUTCOMES]]
 
@@ -246,7 +268,7 @@ class Space:
         return None
 
 
-def _limits(condition: Expr) -> Iterator[tuple[str, Limit]]:
+def limits_in(condition: Expr) -> Iterator[tuple[str, Limit]]:
     inner = unquantified(condition)
     if not isinstance(inner, App) or inner.head not in {*MIRRORED, "in"} - {"!="}:
         return

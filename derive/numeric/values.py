@@ -6,9 +6,11 @@ from random import Random
 from flint import fmpq
 
 from derive.balls.numbers import ONE, ZERO, Number
+from derive.language.expression import Expr
 
 SIMPLE = tuple(map(fmpq, "1 0 -1 2 1/2 -2 -1/2 3 1/4 3/4 -3 1/3 3/2 4 5 1/10 10 -10".split()))
 _TEN = fmpq(10)
+_EXPONENTS = (2, 3, 3, 4, 5, 6, 9, 15, 30, 100)
 
 
 @dataclass
@@ -19,6 +21,7 @@ class Range:
     high: fmpq | None = None
     excluded: tuple[fmpq, ...] = ()
     choices: list[Number] | None = None
+    source: Expr | None = None  # the condition that lists the choices
     integer: bool = False
 
     def __contains__(self, x: fmpq) -> bool:
@@ -76,9 +79,9 @@ def _magnitude(rng: Random, style: str, literals: list[fmpq]) -> fmpq:
         case "wide":
             return fmpq(int(10 ** rng.uniform(2.5, 5)), 100)
         case "tiny" | "edge":
-            return rng.randint(1, 9) / _TEN ** rng.choice((2, 3, 4, 6, 9, 15, 30))
+            return rng.randint(1, 9) / _TEN ** rng.choice(_EXPONENTS)
         case "huge":
-            return rng.randint(1, 9) * _TEN ** rng.choice((3, 4, 5, 6, 9, 15, 30))
+            return rng.randint(1, 9) * _TEN ** rng.choice(_EXPONENTS)
     # A prime denominator makes a coincidence, such as a whole exponent, unlikely.
     return fmpq(1 + int(rng.random() * rng.choice((100, 250, 600))), 101)
 

@@ -14,7 +14,7 @@ from derive.language.claim import Claim
 from derive.language.expression import App, Expr, Var
 from derive.language.functions import ARRAY_FUNCTIONS, FUNCTIONS
 from derive.numeric import Counterexample
-from derive.numeric.judging import PRECISION, Outcome, Trial, _outcome
+from derive.numeric.judging import PRECISION, Outcome, Trial, compared
 from derive.numeric.searching import Search
 
 # Operations whose value depends on nothing but the values of their arguments.
@@ -47,7 +47,7 @@ class Probe:
         ledger.limit = max(_STEPS, ledger.steps + _STEPS_WHEN_SPENT)
         try:
             with ctx.workprec(PRECISION):
-                return _outcome(statement.head, *map(self.value, statement.args)) is Outcome.HOLDS
+                return compared(statement.head, *map(self.value, statement.args)) is Outcome.HOLDS
         except (Undefined, Unknown):
             return False
 
