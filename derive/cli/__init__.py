@@ -1,7 +1,6 @@
 """The `derive` command. Each subcommand is the `command` of the module with its name."""
 
 import io
-import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -66,7 +65,5 @@ def main() -> None:
 
     Exit status: 0 clean, 1 findings, 2 bad usage or input.
     """
-    # loky's helpers are `python -c`, which would import a random.py from the folder being checked.
-    os.environ["PYTHONSAFEPATH"] = "1"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

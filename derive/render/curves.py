@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 
 from derive.derivation import Loss, library, load, load_loss, loss_names
 from derive.derivation.loading import split_target, unknown
@@ -78,13 +77,25 @@ def _formula_curve(label: str, height: Expr, values: Values) -> Curve:
 
 def _loss_curves(loss: Loss, values: Values) -> Iterator[Curve]:
     label, score = loss.args
-    defaults = {label: Fraction(1), **loss.parameters}
-    unset = {name: lift(value) for name, value in defaults.items() if name not in values}
-    axis = f"score {score}, at label {label} = {values.get(label, 1)}"
+    defaults = {label: ONE} | {name: lift(value) for name, value in loss.parameters.items()}
+    chosen, unset = {**defaults, **values}, {k: v for k, v in defaults.items() if k not in values}
+    for needed in loss.domain.constraints:
+        if _is_false(substitute(needed, chosen)):
+            raise InputError(f"{loss.name} needs {needed}; set another value with --param")
+    axis = f"score {score}, at label {label} = {chosen[label]}"
     yield Curve(loss.name, substitute(loss.formula, unset), score, axis)
     if set(map(constant, loss.domain.finite_sets.get(label, ()))) == {-1, 1}:
-        wrong = formula("Piecewise((1, y*f <= 0), (0, True))", y=values.get(label, ONE))
+        wrong = formula("Piecewise((1, y*f <= 0), (0, True))", y=chosen[label])
         yield Curve("0-1 loss", wrong, "f", axis, reference=True)
+
+
+def _is_false(condition: Expr) -> bool:
+    from derive.balls import Undefined, Unknown, evaluate
+
+    try:
+        return not condition.names and not evaluate(condition, {})
+    except (Undefined, Unknown):
+        return False
 
 
 def _derivation_curves(name: str, values: Values) -> list[Curve]:

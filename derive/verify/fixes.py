@@ -61,7 +61,10 @@ def suggest(claim: Claim, counterexample: Counterexample, limit: int = MAX_FIXES
     candidates = mendings(claim, counterexample, budget)
     novel = (fix for fix in candidates if all(fix.gist != earlier.gist for earlier in found))
     for fix in islice(novel, MAX_CHECKED):
-        if judged(fix.claim).verdict in {Verdict.PROVED, Verdict.CONDITIONAL, Verdict.TESTED}:
+        verdict = judged(fix.claim).verdict
+        # With no variable, "tested" is one comparison, in which a huge term can hide a small one.
+        is_evidence = verdict is Verdict.TESTED and bool(claim.explicit.statement.names)
+        if is_evidence or verdict in {Verdict.PROVED, Verdict.CONDITIONAL}:
             found.append(fix)
             budget.cost = min(budget.cost, fix.cost + _MARGIN)
             if len(found) == limit:
@@ -94,7 +97,7 @@ def mendings(
             statement = mended.statement if _is_plain(claim) else _explicit(mended, claim)
             if not all(probe.holds(statement) for probe in probes):
                 continue
-            repeats = skeleton(mended.left) == skeleton(mended.right) and not budget.may_repeat
+            repeats = _repeats(mended) and not budget.may_repeat
             if repeats or (form := skeleton(statement)) in seen:
                 continue
             if _is_trivial(mended, claim, edit):
@@ -131,6 +134,13 @@ def _explicit(mended: Claim, original: Claim) -> App:
     if not all(same) or not set(new.domain.conditions) <= set(old.domain.conditions):
         raise InputError("the edit changes what a name stands for")
     return new.statement
+
+
+def _repeats(claim: Claim) -> bool:
+    """Whether one side only repeats the other. In plain arithmetic, `17*3 = 51` does not."""
+    if not claim.left.names and claim.left.size != claim.right.size:
+        return False
+    return skeleton(claim.left) == skeleton(claim.right)
 
 
 def _is_trivial(mended: Claim, original: Claim, edit: Edit) -> bool:

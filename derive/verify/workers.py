@@ -27,7 +27,6 @@ MAX_TIME_LIMIT = 86_400
 
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",  # sets iterate in one order, so every run takes the same path
-    "PYTHONSAFEPATH": "1",
     "OMP_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
 }
@@ -47,18 +46,12 @@ class Stopped:
 
 class _Worker:
     def __init__(self) -> None:
-        from multiprocessing import current_process
-
         from loky.backend import get_context
 
-        context, parent = get_context("loky"), current_process()
+        context = get_context("loky")
         self.pipe, theirs = context.Pipe()
         self.process = context.Process(target=_serve, args=[theirs], env=_ENVIRONMENT, daemon=True)
-        # A member of the user's own pool may not have children, for fear of orphans. Ours end
-        # when their pipe closes.
-        was_daemon, parent.daemon = parent.daemon, False
-        self.process.start()
-        parent.daemon = was_daemon
+        _start(self.process)
         theirs.close()
         self.ready = False  # its imports are done
         self.job: int | None = None
@@ -73,6 +66,23 @@ class _Worker:
         self.process.terminate()
         self.process.join()
         self.pipe.close()
+
+
+def _start(process: Any) -> None:
+    from multiprocessing import current_process
+
+    parent, was_safe = current_process(), os.environ.get("PYTHONSAFEPATH")
+    # A member of the user's own pool is refused children, for fear of orphans. Ours end when
+    # their pipe closes.
+    was_daemon, parent.daemon = parent.daemon, False
+    # Without this, loky's helper processes would run a `random.py` in the folder being checked.
+    os.environ["PYTHONSAFEPATH"] = was_safe or "1"
+    try:
+        process.start()
+    finally:
+        parent.daemon = was_daemon
+        if not was_safe:
+            os.environ.pop("PYTHONSAFEPATH", None)
 
 
 _idle: deque[_Worker] = deque()  # a run owns the workers that it takes, so threads need no lock
