@@ -1,0 +1,80 @@
+"""Rules for sums, integrals, expectations and derivatives."""
+
+from derive.derivation.rules.moves import Rule, on_part, throughout
+from derive.derivation.rules.terms import Term, settle, summands, tidy, total
+from derive.derivation.setting import Setting
+from derive.language.expression import ONE, App, Expr, Num, Var, app, substitute
+
+
+def split_sum() -> Rule:
+    """Split a sum, an integral or an expectation term by term, and take out constant factors."""
+
+    def change(expr: Expr, setting: Setting) -> Expr:
+        return throughout(lambda node: _split(node, setting), expr)
+
+    return on_part("split_sum()", "linearity", change)
+
+
+def _split(expr: Expr, setting: Setting) -> Expr | None:
+    if not (isinstance(expr, App) and expr.head in {"Sum", "Integral", "E"}):
+        return None
+    body, *limits = expr.args
+
+    def varies(factor: Expr) -> bool:
+        meaning = setting.unfolded(factor)
+        if limits:
+            return bool(meaning.names & limits[0].names)
+        return _is_random(meaning, setting.domain.random)
+
+    def of_term(term: Term) -> Expr:
+        inside = Term(
+            top=tuple(filter(varies, term.top)), bottom=tuple(filter(varies, term.bottom))
+        )
+        fixed = (tuple(f for f in side if not varies(f)) for side in (term.top, term.bottom))
+        outside = Term(term.scale, *fixed)
+        if inside != Term():
+            return settle(outside.expr * app(expr.head, inside.expr, *limits))
+        return (Term.of(_measure(expr)) * outside).expr
+
+    return total(of_term(Term.of(term)) for term in summands(body))
+
+
+def _is_random(expr: Expr, random: frozenset[str]) -> bool:
+    if isinstance(expr, App) and expr.head in {"E", "Var", "Cov"}:
+        return False
+    if not expr.children:
+        return bool(expr.names & random)
+    return any(_is_random(child, random) for child in expr.children)
+
+
+def _measure(operation: App) -> Expr:
+    """What the operation gives for the constant 1."""
+    match operation:
+        case App("Sum", (_, _, low, high)):
+            return high if low == ONE else tidy(high - low + 1)
+        case App("Integral", (_, _, low, high)):
+            return tidy(high - low)
+    return ONE
+
+
+def differentiate() -> Rule:
+    """Work out each derivative by a scalar or an entry, by the sum, product and chain rules."""
+
+    def change(expr: Expr, setting: Setting) -> Expr:
+        return throughout(lambda node: _derivative(node, setting), expr)
+
+    return on_part("differentiate()", "differentiate", change)
+
+
+def _derivative(expr: Expr, setting: Setting) -> Expr | None:
+    from derive.prover import derivatives
+
+    match expr:
+        case App("diff", (body, target, Num(order))):
+            result = setting.unfolded(body)
+            for _ in range(int(order)):
+                result = derivatives.differentiate(result, target)
+            return tidy(result)
+        case App("Subs", (body, Var(name), value)) if "diff" not in body.heads:
+            return tidy(substitute(body, {name: value}))
+    return None
