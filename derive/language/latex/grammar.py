@@ -18,7 +18,7 @@ from derive.language.expression import INFINITY, PI, App, Expr, Num, app, joined
 from derive.language.latex import names, operators, vocabulary
 from derive.language.latex.groups import Tokens
 from derive.language.latex.notation import Doubt, Notation, Noticed
-from derive.language.latex.tokens import Token
+from derive.language.latex.tokens import Token, spelled
 from derive.language.parser import MAX_DEPTH, MAX_DIGITS
 
 Read = TypeVar("Read")
@@ -89,12 +89,16 @@ class Reader:
             if token.text in (r"\over", r"\choose"):
                 top, bottom = self.value_of(tokens[:position]), tokens[position + 1 :]
                 head = "/" if token.text == r"\over" else "binomial"
+                if head == "binomial" and "," in spelled(bottom):
+                    return names.unread("multinomial", tokens)
                 return app(head, top, self.within(bottom, Reader.value))
         return self.within(tokens, Reader.value)
 
     def argument(self) -> Tokens:
         """What a command or a script applies to: a braced group, or one token."""
         token = self.take()
+        if token.text == r"\frac":
+            return token, self.take(), self.take()
         return token.inner if token.kind == "group" and token.text == "{" else (token,)
 
     def scripts(self) -> tuple[Tokens, Tokens]:
@@ -135,7 +139,9 @@ class Reader:
                 head = "/" if sign.text == "/" else "hadamard"
                 factors = [self.since(first, app(head, left, right))]
             elif self.accept(*TIMES):
-                factors.append(self.signed(Reader.factor))
+                factors.append(
+                    self.refuse() if self.peek().text == "+" else self.signed(Reader.factor)
+                )
             elif self.peek().text == "|" and self.peek(1).text in ("_", "^") and not self.bars:
                 self.descend()
                 left, _ = product(), self.take()

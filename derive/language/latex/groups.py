@@ -124,11 +124,11 @@ def _next(waiting: list[Token], depth: int = 0) -> Tokens:
         note = waiting.pop()
         return _stacked(token, note, _unbraced(_next(waiting, depth + 1)))
     if text in (r"\underbrace", r"\overbrace"):
-        body = _next(waiting, depth + 1)
+        body, end = _next(waiting, depth + 1), token.end
         if waiting[1:] and waiting[-1].text == ("_" if text == r"\underbrace" else "^"):
-            waiting.pop()
+            _, end = waiting.pop(), waiting[-1].end
             _next(waiting, depth + 1)
-        return body
+        return tuple(replace(t, start=token.start, end=max(end, t.end)) for t in body)
     if text == r"\not" and waiting[-1].text == "=":
         return (replace(waiting.pop(), text="!="),)
     return (token,)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from derive.language.expression import (
@@ -21,8 +21,10 @@ from derive.language.expression import (
 )
 from derive.language.latex import conditions, names
 from derive.language.latex.conditions import split
+from derive.language.latex.drafts import rewritten
 from derive.language.latex.groups import Tokens
 from derive.language.latex.notation import Doubt
+from derive.language.latex.subscripts import flat_name
 from derive.language.latex.tokens import spelled
 from derive.language.parser import MAX_ORDER
 
@@ -123,6 +125,7 @@ def evaluated(reader: Reader, body: Expr) -> Expr:
     below, above = reader.scripts()
     *named, low = split(below, {"="})
     variable = _variable(reader, named[0]) if named else Var(reader.notation.integrated)
+    body = _binding(body, variable)
     if not low or not (named or (above and variable.name in body.names)):
         reader.fail("it is not clear which variable takes this value")
 
@@ -137,10 +140,24 @@ def evaluated(reader: Reader, body: Expr) -> Expr:
 
 
 def _variable(reader: Reader, tokens: Tokens) -> Var:
-    variable = reader.value_of(tokens) if tokens[1:] or not tokens else Var(tokens[0].text)
-    if not isinstance(variable, Var) or tokens[0].kind != "name":
-        reader.fail("only a plain symbol is read as a bound variable", tokens[0])
-    return variable
+    match reader.value_of(tokens):
+        case Var(name):
+            return Var(name)
+        case App("index", (Var(), *_)) as entry:
+            return Var(flat_name(entry))
+        case App("pi"):
+            reader.fail("π is read as the constant, so it cannot vary", tokens[0])
+    reader.fail("only a symbol is read as a bound variable", tokens[0])
+
+
+def _binding(body: Expr, *variables: Var) -> Expr:
+    """The body with each subscripted variable, such as the `x_1` of `dx_1`, as one name."""
+
+    def change(node: Expr) -> Expr:
+        is_entry = isinstance(node, App) and node.head == "index"
+        return Var(flat_name(node)) if is_entry and Var(flat_name(node)) in variables else node
+
+    return rewritten(body, change) if any("_" in v.name for v in variables) else body
 
 
 def _big_operator(reader: Reader) -> Expr:
@@ -150,7 +167,7 @@ def _big_operator(reader: Reader) -> Expr:
     if not below:
         reader.fail(f"{sign.text} does not name its index", sign)
     indices, limits, excluded = _range(reader, below, above)
-    body = _summand(reader, head, {index.name for index in indices})
+    body = _summand(reader, head, indices)
     if excluded:
         skipped = app("=", indices[0], excluded)
         body = app("Piecewise", ZERO if head == "Sum" else ONE, skipped, body, TRUE)
@@ -190,28 +207,37 @@ def _range(
     reader.fail("this range is not read", below[0])
 
 
-def _summand(reader: Reader, head: str, indices: set[str]) -> Expr:
+def _summand(reader: Reader, head: str, indices: list[Var]) -> Expr:
     """A sum reaches as far as its index does; so does a product, within its term."""
+    read = _multiplicand if head == "Product" else _terms
+    return _binding(read(reader, indices), *indices)
+
+
+def _last_with(parts: Sequence[Expr], indices: list[Var]) -> int | None:
+    names = {index.name for index in indices}
+    using = (k for k, part in enumerate(parts) if _binding(part, *indices).names & names)
+    return max(using, default=None)
+
+
+def _terms(reader: Reader, indices: list[Var]) -> Expr:
     first = reader.peek()
-    if head == "Product":
-        return _multiplicand(reader, indices)
     terms, ends = [reader.signed()], [reader.position]
     while reader.peek().text in ("+", "-") and reader.peek(1).text != r"\sum":
         terms.append(reader.signed())
         ends.append(reader.position)
-    last = max((k for k, term in enumerate(terms) if term.names & indices), default=0)
+    last = _last_with(terms, indices) or 0
     if terms[last + 1 :] and reader.unusual(Doubt.REACH):
         last = len(terms) - 1
     reader.position = ends[last]
     return reader.since(first, joined("+", terms[: last + 1])) if last else terms[0]
 
 
-def _multiplicand(reader: Reader, indices: set[str]) -> Expr:
+def _multiplicand(reader: Reader, indices: list[Var]) -> Expr:
     first, start = reader.peek(), reader.position
     whole = reader.signed()
     factors, end = operands("*", whole), reader.position
-    last = max((k for k, factor in enumerate(factors) if factor.names & indices), default=-1)
-    if last in (-1, len(factors) - 1) or end == start + 1 or reader.unusual(Doubt.REACH):
+    last = _last_with(factors, indices)
+    if last is None or last == len(factors) - 1 or end == start + 1 or reader.unusual(Doubt.REACH):
         return whole
     reader.position = start
     kept = [reader.factor()]
@@ -234,9 +260,11 @@ def _integral(reader: Reader) -> Expr:
     if not at_differential(reader):
         reader.fail("the integral does not end with a differential such as dx", sign)
     reader.take()
-    variable = _variable(reader, (reader.take(),))
-    if reader.peek().text in ("_", "^") or (reader.peek().text == "(" and not reader.integrals):
-        reader.fail("only a plain symbol is read as a bound variable")
+    length = 3 if reader.peek(1).text == "_" else 1
+    variable = _variable(reader, tuple(reader.take() for _ in range(length)))
+    if reader.peek().text == "^" or (reader.peek().text == "(" and not reader.integrals):
+        reader.fail("only a symbol is read as a bound variable")
+    body = _binding(body, variable)
     if below and above:
         low, high = (reader.value_of(split(limit, {"="})[-1]) for limit in (below, above))
         return app("Integral", body, variable, low, high)
@@ -250,9 +278,7 @@ def _limit(reader: Reader) -> Expr:
     if len(parts) != 2 or spelled(parts[1]).rstrip("}").endswith(("+", "-")):
         reader.fail(r"only a two-sided limit such as \lim_{x \to 0} is read", sign)
     variable = _variable(reader, parts[0])
-    return app(
-        "Limit", _summand(reader, "Sum", {variable.name}), variable, reader.value_of(parts[1])
-    )
+    return app("Limit", _summand(reader, "Sum", [variable]), variable, reader.value_of(parts[1]))
 
 
 def _optimum(reader: Reader) -> Expr:
@@ -261,7 +287,8 @@ def _optimum(reader: Reader) -> Expr:
     below, _ = reader.scripts()
     if not below:
         reader.fail(f"arg {kind} does not name its variable", sign)
-    return app(f"arg{kind}", reader.value(), _variable(reader, below))
+    variable = _variable(reader, below)
+    return app(f"arg{kind}", _binding(reader.value(), variable), variable)
 
 
 def _bound(reader: Reader) -> Expr:

@@ -13,8 +13,8 @@ from derive.language.latex.drafts import head_of, rebuilt, rewritten
 Family = tuple[str, int]  # a name and its number of subscripts
 
 
-def flat_name(entry: App) -> str:
-    parts = (str(part) for part in entry.args)
+def flat_name(entry: Expr) -> str:
+    parts = (str(part) for part in entry.children)
     return "_".join(part if part.replace("_", "").isalnum() else f"({part})" for part in parts)
 
 

@@ -68,7 +68,7 @@ SYNONYMS = _spelled({
     "]": r"\rbrack",
     "|": r"\vert ∣",
     r"\|": r"\Vert \parallel || ‖",
-    "'": r"\prime ′ ’",
+    "'": r"\prime \' ′ ’",
     "_": r"\_",
     ",": "， 、",
     ";": "；",

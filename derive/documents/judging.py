@@ -1,0 +1,125 @@
+"""Answer one question: find a reading that holds, or else weigh the evidence for an alarm.
+
+This runs in a worker. Every verdict comes from `derive.verify`.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.documents.evidence import weigh
+from derive.documents.narrowing import holds, narrowings, positive, rounded
+from derive.documents.questions import Judgement, Question, Role
+from derive.documents.readings import AS_SCALARS, Reading, readings
+from derive.errors import InputError
+from derive.language.claim import Claim
+from derive.verify import Result, Verdict, at_best_tested, unchecked
+from derive.verify.decision import judged
+
+_FAILED = (Verdict.REFUTED, Verdict.UNCHECKED)
+
+
+def judge(question: Question) -> Judgement:
+    """A relation is first taken as an identity, then as following from the equation before."""
+    is_approximate = question.relation == r"\approx"
+    question = replace(question, relation="=") if is_approximate else question
+    versions = [replace(question, premise=None)]
+    versions += [replace(question, role=Role.ROW, doubt="")] * bool(question.premise)
+    problems: list[str] = []
+    failed: list[list[Reading]] = []
+    for version in versions:
+        failed.append([])
+        for reading in _plausible(version, problems):
+            if (result := _confirmed(reading)) is not None:
+                return Judgement(result, is_solved=version.role is Role.ROW)
+            failed[-1].append(reading)
+    for reading in _constrained(versions[0]):
+        if (result := _confirmed(reading)) is not None:
+            return Judgement(result)
+    for bypass in question.bypasses():
+        for reading in readings(bypass):
+            if (result := _confirmed(reading)) is not None:
+                return Judgement(result, is_solved=bool(bypass.premise), skips_a_side=True)
+    if not failed[0]:
+        return Judgement(unchecked("", f"not read: {problems[0]}"))
+    if is_approximate:
+        return Judgement(unchecked("", "an approximation"))
+    outcomes: list[Judgement] = []
+    for version, tried in reversed(list(zip(versions, failed, strict=True))):
+        if tried and (version.follows or not version.premise):
+            outcomes.append(_accused(version, tried))
+            if outcomes[-1].result.verdict is not Verdict.UNCHECKED:
+                return outcomes[-1]
+    return replace(outcomes[-1], suspicion=outcomes[0].suspicion)
+
+
+def _plausible(question: Question, problems: list[str]) -> Iterator[Reading]:
+    """*A step is right if any plausible reading of it is.* Only the usual one can accuse."""
+    yield from readings(question, problems=problems)
+    if question.role is Role.NAMING:
+        return
+    values = (d.value for d in question.facts.definitions if d.value)
+    doubts = sorted({doubt for side in (*question.sides, *values) for doubt in side.noticed.doubts})
+    for unusual in dict.fromkeys([*(frozenset([doubt]) for doubt in doubts), frozenset(doubts)]):
+        for reading in readings(question, unusual) if unusual else ():
+            yield replace(reading, can_accuse=False)
+
+
+def _constrained(question: Question) -> Iterator[Reading]:
+    """Under the equations that the document has stated about the same symbols."""
+    for equations in question.facts.constraints() if question.role is not Role.NAMING else ():
+        said = " and ".join(f"{left} = {right}" for left, right in equations)
+        for reading in readings(question, assumed=equations):
+            yield replace(reading, guesses=(*reading.guesses, f"assuming {said}"))
+
+
+def _confirmed(reading: Reading) -> Result | None:
+    claim, guesses = reading.claim, reading.guesses
+    if (approximate := rounded(claim)) and not holds(claim):
+        claim = approximate
+    if not holds(narrowed := positive(claim), or_else=claim):
+        return None
+    if holds(claim) and (result := _verdict(claim, guesses)).verdict not in _FAILED:
+        return result
+    result = _verdict(narrowed, (*guesses, "if the variables are positive"))
+    return None if result.verdict in _FAILED else result
+
+
+def _verdict(claim: Claim, guesses: tuple[str, ...]) -> Result:
+    """*What holds only under a guess is at best tested.*"""
+    try:
+        result = judged(claim)
+    except InputError as error:  # the conditions that were gathered contradict each other
+        return unchecked(claim, error.message)
+    if not guesses or result.verdict in _FAILED:
+        return result
+    reason = f"holds {', and '.join(guesses)}"
+    return replace(at_best_tested(result, reason), reason=reason)
+
+
+def _accused(question: Question, tried: list[Reading]) -> Judgement:
+    suspects = [r for r in tried if r.can_accuse and _is_comparable(question, r)]
+    if not suspects or question.role is Role.NAMING:
+        first, second = next((r for r in tried if r.can_accuse), tried[0]).symbols
+        odd = ", ".join(sorted(first ^ second)[:4])
+        reason = f"only one side has {odd}" if odd else "it does not hold as read"
+        return Judgement(unchecked("", f"{reason}, so it may rest on something unstated"))
+    if question.doubt:
+        return Judgement(unchecked("", f"it does not hold as read, but {question.doubt}"))
+    for reading in suspects if question.role is not Role.INSISTED else ():
+        for assumption, claim in narrowings(reading.claim, AS_SCALARS in reading.guesses):
+            if holds(claim):
+                result = _verdict(claim, (*reading.guesses, assumption))
+                if result.verdict is not Verdict.REFUTED:
+                    return Judgement(result)
+    return weigh(question, suspects)
+
+
+def _is_comparable(question: Question, reading: Reading) -> bool:
+    """*Sides in different symbols rest on something that we do not know.*"""
+    first, second = reading.symbols
+    if question.role is Role.ROW:
+        return first == second
+    if question.role is Role.WORKED:
+        return second <= first
+    is_close = (first <= second or second <= first) and len(first ^ second) <= 2
+    return is_close or question.role is Role.INSISTED

@@ -1,0 +1,54 @@
+"""What is asked about one relation sign."""
+
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from derive.documents.facts import Equation, Facts
+from derive.documents.sides import Side
+from derive.verify import Result
+
+
+class Role(Enum):
+    """Why the relation is thought to be a claim, which sets the evidence that an alarm needs."""
+
+    LINK = auto()  # a link of a chain of equalities
+    WORKED = auto()  # a derivative, a value of a defined function, or plain arithmetic
+    LONE = auto()  # an equation on its own, which may be an identity or a condition
+    NAMING = auto()  # a definition, unless it follows from the equation before
+    RESTATED = auto()  # a name is given a value again
+    ROW = auto()  # an equation that may follow from the one before it
+    INSISTED = auto()  # the author says that it is an identity
+
+
+@dataclass(frozen=True)
+class Question:
+    left: Side
+    relation: str
+    right: Side
+    role: Role
+    premise: Equation | None = None  # what a row follows from
+    earlier_premise: Equation | None = None  # the row before that one
+    follows: bool = False  # whether the text says that it does
+    earlier: tuple[Side, ...] = ()  # other values of the left side, to try in its place
+    doubt: str = ""  # why a failure would be no slip, where that is known already
+    hedge: str = ""  # words near it that say it may be wrong, or rest on something unwritten
+    facts: Facts = field(default_factory=Facts)
+    clock: int = 0
+
+    @property
+    def sides(self) -> tuple[Side, ...]:
+        return (self.left, self.right, *(self.premise or ()), *self.earlier)
+
+    def bypasses(self) -> list["Question"]:
+        """*A slip is reported once*: a line that is right again is compared with those before it."""
+        rows = [replace(self, premise=self.earlier_premise)] if self.earlier_premise else []
+        return [*(replace(self, left=side) for side in self.earlier), *rows]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    result: Result
+    suspicion: Result | None = None  # a refutation that the neighbouring steps may yet confirm
+    fixes: tuple[str, ...] = ()
+    is_solved: bool = False  # it follows from the equation before
+    skips_a_side: bool = False  # it holds, but only against a side before the previous one
