@@ -48,6 +48,13 @@ def judged(claim: Claim) -> Result:
     return _verdict(claim, proof, findings)
 
 
+def sampled(claim: Claim) -> Result:
+    """The quick numerical search alone, for a claim whose proof would be of no use."""
+    from derive import numeric, prover
+
+    return _verdict(claim, prover.Proof(False, "none was sought"), numeric.search(claim, (), False))
+
+
 def _verdict(claim: Claim, proof: Proof, findings: Findings) -> Result:
     _demand_agreement(claim, proof, findings)
     if findings.counterexample is not None:

@@ -27,6 +27,7 @@ from derive.language.expression import (
 )
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import constant
+from derive.prover.derivatives import differentiate
 from derive.verify.sites import Site, head_of, sites
 
 _CONFUSED = (
@@ -59,10 +60,25 @@ def edits(claim: Claim) -> list[Edit]:
         extra = 0.3 * (path[0] == 0) + 0.8 * site.is_operand + len(path) / 100
         found += (Edit(cost + extra, path, new) for kind in kinds for cost, new in kind(site))
     for position, other in enumerate((claim.right, claim.left)):
-        is_number = not claim.statement.args[position].names
-        if claim.relation == "=" and is_number and (value := constant(other)) is not None:
-            found.append(Edit(0.9, (position,), lift(value)))
+        side = claim.statement.args[position]
+        if claim.relation == "=":
+            found += (Edit(cost, (position,), new) for cost, new in _worked_out(side, other))
     return sorted(found, key=lambda edit: edit.cost)
+
+
+def _worked_out(side: Expr, other: Expr) -> Offers:
+    """The value of the other side, if that is plain arithmetic or a short derivative."""
+    if not side.names and (value := constant(other)) is not None:
+        yield 0.9, lift(value)
+    match other:
+        case App("diff", (body, Var() as variable, Num(1))) if _is_elementary(body):
+            if (slope := differentiate(body, variable)).size <= side.size + 4:
+                yield 6, slope
+
+
+def _is_elementary(expr: Expr) -> bool:
+    calls = any(isinstance(node, Call) for node in walk(expr))
+    return not calls and expr.heads <= {"+", "*", "/", "neg", "**", "pi", "euler", *FUNCTIONS}
 
 
 def _relations(claim: Claim) -> Iterator[Edit]:
@@ -285,6 +301,7 @@ def _terms(site: Site) -> Offers:
     if site.parent == "=":
         terms += [(3.2 + part.size / 4, part) for part in site.parts]
         terms += [(3, lift(Fraction(1, 2))), (3, lift(2)), (3.5, app("log", 2))]
+        terms += [(3.2, new) for s in site.symbols for new in (2 * s, s / 2, s**2)]
         for one, other in combinations(site.symbols[:4], 2):
             terms += [(4, one * other), (4, 2 * one * other)]
     for cost, term in terms:

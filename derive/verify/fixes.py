@@ -1,11 +1,12 @@
 """Suggested fixes: try small edits, discard most at a glance, and check the rest in full."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from derive.errors import InputError
 from derive.language.claim import Claim, sequences
+from derive.language.definitions import expand
 from derive.language.expression import (
     DERIVATIVES,
     ONE,
@@ -21,7 +22,7 @@ from derive.language.expression import (
 from derive.numeric import Counterexample, screen
 from derive.verify.decision import judged
 from derive.verify.edits import Edit, edits
-from derive.verify.probing import failures
+from derive.verify.probing import Probe, failures
 from derive.verify.results import Verdict
 from derive.verify.splice import skeleton, spliced
 
@@ -31,7 +32,6 @@ MAX_SCREENED = 150
 MAX_EDITS = 6_000
 MAX_NODES = 400
 _MARGIN = 0.6  # an edit that costs this much more than one that works is a coincidence
-_BINDING = {"index", "Sum", "Product", "Integral", "Limit", "Subs", "argmin", "argmax"}
 
 
 @dataclass(frozen=True)
@@ -74,10 +74,11 @@ def suggest(claim: Claim, counterexample: Counterexample, limit: int = MAX_FIXES
 
 @dataclass
 class Budget:
-    """The cost of the dearest edit worth trying. It may be lowered while the search runs."""
+    """Which edits are worth trying. `cost` may be lowered while the search runs."""
 
     cost: float = 10
     may_repeat: bool = False  # allow an edit after which one side repeats the other
+    allows: Callable[[Edit], bool] = bool
 
 
 def mendings(
@@ -89,51 +90,45 @@ def mendings(
     budget = budget or Budget()
     probes = failures(claim, counterexample, tries=3)
     seen: set[Hashable] = set()
-    for edit in edits(claim)[:MAX_EDITS]:
+    for edit in filter(budget.allows, edits(claim)[:MAX_EDITS]):
         if len(seen) == MAX_SCREENED or edit.cost > budget.cost:
             return
-        try:
-            mended = _mended(claim, edit)
-            statement = mended.statement if _is_plain(claim) else _explicit(mended, claim)
-            if not all(probe.holds(statement) for probe in probes):
-                continue
-            repeats = _repeats(mended) and not budget.may_repeat
-            if repeats or (form := skeleton(statement)) in seen:
-                continue
-            if _is_trivial(mended, claim, edit):
-                continue
-            seen.add(form)
-            if screen(mended, counterexample):
-                values = tuple(probe.digits(statement.args[0]) for probe in probes) or form
-                gist = values if mended.relation == "=" else edit.path[:1]
-                yield Fix(claim, mended, edit.path, edit.new, edit.cost, gist)
-        except InputError:  # the edit makes no sense, as when shapes no longer fit
+        if not (mended := _probed(claim, edit, probes)):
             continue
+        form = skeleton(mended.statement)
+        if form in seen or (_repeats(mended) and not budget.may_repeat):
+            continue
+        if _is_trivial(mended, claim, edit):
+            continue
+        seen.add(form)
+        if screen(mended, counterexample):
+            values = tuple(probe.digits(mended.explicit.left) for probe in probes) or form
+            gist = values if mended.relation == "=" else edit.path[:1]
+            yield Fix(claim, mended, edit.path, edit.new, edit.cost, gist)
 
 
-def _mended(claim: Claim, edit: Edit) -> Claim:
+def _probed(claim: Claim, edit: Edit, probes: list[Probe]) -> Claim | None:
+    """The edited claim, if it holds at the probes and makes sense. The second test is slower."""
     statement = replace_at(claim.statement, edit.path, edit.new)
     assert isinstance(statement, App)
     left, right = statement.args
-    return Claim(left, statement.head, right, claim.domain, claim.definitions)
+    try:
+        unfolded = App(statement.head, tuple(expand(s, claim.definitions) for s in (left, right)))
+        if all(probe.holds(unfolded) for probe in probes):
+            mended = Claim(left, statement.head, right, claim.domain, claim.definitions)
+            return mended if _keeps_meanings(mended.explicit, claim.explicit) else None
+    except InputError:
+        pass
+    return None
 
 
-def _is_plain(claim: Claim) -> bool:
-    """Then every edit makes sense, and validating each would be most of the work."""
-    heads = claim.left.heads | claim.right.heads
-    return not (claim.definitions or claim.domain.shapes or heads & _BINDING)
-
-
-def _explicit(mended: Claim, original: Claim) -> App:
-    new, old = mended.explicit, original.explicit
+def _keeps_meanings(new: Claim, old: Claim) -> bool:
+    """Whether each name stands for the same kind of thing as before."""
     known = old.statement.names.union(*(condition.names for condition in old.domain.conditions))
     ranks, old_ranks = (sequences(claim.statement, claim.domain) for claim in (new, old))
-    same = (
+    return set(new.domain.conditions) <= set(old.domain.conditions) and all(
         name in known and ranks.get(name) == old_ranks.get(name) for name in new.statement.names
     )
-    if not all(same) or not set(new.domain.conditions) <= set(old.domain.conditions):
-        raise InputError("the edit changes what a name stands for")
-    return new.statement
 
 
 def _repeats(claim: Claim) -> bool:

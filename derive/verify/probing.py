@@ -48,7 +48,7 @@ class Probe:
         try:
             with ctx.workprec(PRECISION):
                 return compared(statement.head, *map(self.value, statement.args)) is Outcome.HOLDS
-        except (Undefined, Unknown):
+        except Exception:  # most edits of arrays and indices are nonsense, and fail in any way
             return False
 
     def digits(self, expr: Expr) -> tuple[str, ...]:
