@@ -2,7 +2,7 @@
 
 import operator
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from math import prod
 
 from derive.errors import InputError
@@ -24,11 +24,13 @@ def _condition(text: str) -> Expr:
     return joined("and", parse_conditions(text))
 
 
+@lru_cache(maxsize=4_000)
 def formula(text: str, **values: Expr) -> Expr:
     """Fill in a formula of our own: `formula("1/(1 + x)", x=...)`."""
     return substitute(_formula(text), values)
 
 
+@lru_cache(maxsize=4_000)
 def condition(text: str, **values: Expr) -> Expr:
     """Fill in a condition of our own: `condition("0 < x < 1", x=...)`."""
     return substitute(_condition(text), values)

@@ -4,19 +4,23 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import islice, pairwise
 
 from derive.language.expression import (
+    FALSE,
     INFINITY,
+    TRUE,
     App,
     Expr,
     app,
     fresh,
     joined,
+    negation,
     substitute,
     transform,
 )
-from derive.prover.algebra.enclosures import Ball, Point, ball, enclose, signs_of
+from derive.prover.algebra.enclosures import Point, ball, enclose, signs_of
 from derive.prover.algebra.exponentials import exponential, logarithm
 from derive.prover.algebra.field import NONZERO, POSITIVE, Field, Test
 from derive.prover.algebra.ratios import Ratio, Stuck
@@ -33,16 +37,23 @@ from derive.prover.smoothness import smoothness, unmarked
 MAX_PLANS = 3
 MAX_SIZE = 150
 _ALGEBRAIC = {"unknown", "opaque", "sum", "product", "delta", "abs", "pi"}
+_CONTINUOUS = {
+    *("+", "*", "neg", "/", "**", "pi", "index", "Sum", "Product", "Abs", "sqrt", "exp", "log"),
+    *("sin", "cos", "atan", "asin", "erf", "gamma", "digamma", "trigamma"),
+}
 _SIMPLER_WHEN_DIFFERENTIATED = {"log", "atan", "asin", "erf", "digamma", "trigamma"}
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`form` has the sign of the gap, and seems to grow as `variable` moves away from `anchor`."""
+    """`form` has the sign of the gap.
+
+    It seems to grow as `variable` moves away from one anchor, or to rise and fall between two.
+    """
 
     form: Expr
     variable: Expr
-    anchor: Expr
+    anchors: tuple[Expr, ...]
 
 
 def shows(relation: App, scope: Scope) -> bool:
@@ -138,17 +149,30 @@ def _forms(field: Field, gap: Ratio) -> Iterator[Ratio]:
 
 def _plans(field: Field, written: Expr) -> Iterator[Plan]:
     gap = read(field, written)
-    points = _points(field, gap)
+    points, humps = _points(field, gap), []
     with field.splitting(False):
         for form in dict.fromkeys(_forms(field, gap)):
-            unknowns = [
-                k for k in sorted(field.closure(form.atoms)) if field.atoms[k].kind == "unknown"
-            ]
-            for number in reversed(unknowns):
+            inner = sorted(field.closure(form.atoms), reverse=True)
+            unknowns = [number for number in inner if field.atoms[number].kind == "unknown"]
+            for number in unknowns:
+                plan = partial(Plan, tree(field, form), field.atoms[number].tree)
+                ends: dict[bool, Expr] = {}
                 for anchor in dict.fromkeys(_anchors(field, form, number, unknowns)):
-                    if all(_seems_to_grow(field, form, number, anchor, point) for point in points):
-                        written = tree(field, anchor) if isinstance(anchor, Ratio) else anchor
-                        yield Plan(tree(field, form), field.atoms[number].tree, written)
+                    place = tree(field, anchor) if isinstance(anchor, Ratio) else anchor
+                    paths = [_path(field, anchor, point, number) for point in points]
+                    values = [[enclose(field, form, spot) for spot in path] for path in paths]
+                    if not all(
+                        value.is_finite() and not value < 0 for row in values for value in row
+                    ):
+                        continue
+                    if not any(b < a for row in values for a, b in pairwise(row)):
+                        yield plan((place,))
+                    is_below = {bool(path[0][number] < path[-1][number]) for path in paths}
+                    if len(is_below) == 1:
+                        ends.setdefault(is_below.pop(), place)
+                if len(ends) == 2:
+                    humps.append(plan((ends[True], ends[False])))
+    yield from humps
 
 
 def _anchors(field: Field, form: Ratio, number: int, unknowns: list[int]) -> Iterator[Ratio | Expr]:
@@ -174,64 +198,98 @@ def _solved(field: Field, zero: Ratio, number: int) -> Iterator[Ratio]:
     atom, root = field.atoms[involved[0]], -parts.get(0, Ratio.of(0)) / parts[1]
     if involved == [number]:
         yield root
+    elif atom.kind == "root" and has_sign(field, root, POSITIVE):
+        yield from _solved(field, atom.args[0] - root ** atom.args[1].leading.denominator, number)
     elif atom.kind == "log":
         yield from _solved(field, atom.args[0] - exponential(field, root), number)
     elif atom.kind == "exp" and has_sign(field, root, POSITIVE):
         yield from _solved(field, atom.args[0] - logarithm(field, root), number)
 
 
-def _seems_to_grow(
-    field: Field, form: Ratio, number: int, anchor: Ratio | Expr, point: Point
-) -> bool:
-    def at(place: Ball) -> Ball:
-        return enclose(field, form, {**point, number: place})
-
+def _path(field: Field, anchor: Ratio | Expr, point: Point, number: int) -> list[Point]:
+    """A few points on the way from the anchor to a sample."""
     here = point[number]
     if isinstance(anchor, Ratio):
         start = enclose(field, anchor, dict(point))
         shares = (Fraction(1, 10**6), Fraction(1, 4), Fraction(1, 2), Fraction(3, 4))
-        path = [start + (here - start) * ball(share) for share in shares]
+        places = [start + (here - start) * ball(share) for share in shares]
     else:
-        path = [here + (step if anchor == INFINITY else -step) for step in (64, 8, 2, 1)]
-    values = [at(place) for place in (*path, here)]
-    falls = values[0] < 0 or any(later < earlier for earlier, later in pairwise(values))
-    return all(value.is_finite() for value in values) and not falls
+        places = [here + (step if anchor == INFINITY else -step) for step in (64, 8, 2, 1)]
+    return [{**point, number: place} for place in (*places, here)]
+
+
+@dataclass(frozen=True)
+class _Approach:
+    """The form as a function of `t`, which lies strictly between an anchor and the variable."""
+
+    between: Expr
+    start: Expr  # its value or its limit at the anchor, which is not negative
+    slope: Expr  # in the direction away from the anchor
 
 
 def _follows(plan: Plan, sign: str, scope: Scope) -> bool:
-    """Carry out a plan. The form must be continuous up to the anchor, and smooth on the way."""
-    x, anchor = plan.variable, plan.anchor
-    t = fresh("t", scope.names | plan.form.names | anchor.names)
-    form = transform(plan.form, lambda node: t if node == x else node)
-    smooth = joined("and", map(unmarked, smoothness(form, t.names)))
-    if (
-        form.heads & {"floor", "Piecewise", "KroneckerDelta"}
-        or "oo" not in anchor.heads
-        and scope.missing(anchor)
-    ):
+    if not plan.form.heads <= _CONTINUOUS:
         return False
-    sides = {
-        ">": app("and", app("<", anchor, t), app("<", t, x)),
-        "<": app("and", app("<", x, t), app("<", t, anchor)),
-    }
+    for anchor in (anchor for anchor in plan.anchors if "oo" not in anchor.heads):
+        on_it = app("=", plan.variable, anchor)
+        if scope.missing(anchor):
+            return False
+        if not scope.shows_directly(negation(on_it)):
+            if not scope.assuming(on_it).shows(app(sign, plan.form, 0)):
+                return False
+    follows = _grows_from_anchor if len(plan.anchors) == 1 else _has_one_hump
+    return follows(plan, sign, scope)
+
+
+def _side_of(plan: Plan, anchor: Expr, side: int) -> Expr:
     if "oo" in anchor.heads:
-        sides = {"<": app("<", x, t)} if anchor == INFINITY else {">": app("<", t, x)}
-    else:
-        on_anchor = scope.assuming(app("=", x, anchor))
-        if not scope.shows(app("!=", x, anchor)) and not on_anchor.shows(app(sign, plan.form, 0)):
-            return False
-    for side, between in sides.items():
-        if "oo" not in anchor.heads and scope.shows(app("<=" if side == ">" else ">=", x, anchor)):
+        return TRUE if (anchor == INFINITY) == (side < 0) else FALSE
+    return app(">" if side > 0 else "<", plan.variable, anchor)
+
+
+def _grows_from_anchor(plan: Plan, sign: str, scope: Scope) -> bool:
+    for side in (1, -1):
+        there = _side_of(plan, plan.anchors[0], side)
+        if there == FALSE or scope.shows_directly(negation(there)):
             continue
-        beside = scope if "oo" in anchor.heads else scope.assuming(app(side, x, anchor))
-        start = _value_at(form, t, anchor, 1 if side == ">" else -1, beside)
-        if start is None or not beside.shows(app(">=", start, 0)):
+        beside = scope.assuming(there)
+        if (approach := _approach(plan, plan.anchors[0], side, beside)) is None:
             return False
-        is_enough = sign == ">=" or beside.shows(app(">", start, 0))
-        growth = app(side + "=" * is_enough, differentiate(form, t), 0)
-        if not all(map(scope.assuming(between).shows, (smooth, growth))):
+        is_enough = sign == ">=" or beside.shows_directly(app(">", approach.start, 0))
+        if not beside.assuming(approach.between).shows(
+            app(">=" if is_enough else ">", approach.slope, 0)
+        ):
             return False
     return True
+
+
+def _has_one_hump(plan: Plan, sign: str, scope: Scope) -> bool:
+    """A dip below zero would need a fall on the way to it from each of the two anchors."""
+    rises = []
+    for anchor, side in zip(plan.anchors, (1, -1), strict=True):
+        if "oo" not in anchor.heads and not scope.shows(negation(_side_of(plan, anchor, -side))):
+            return False
+        scope = scope.assuming(_side_of(plan, anchor, side))
+        if (approach := _approach(plan, anchor, side, scope)) is None:
+            return False
+        scope = scope.assuming(approach.between)
+        rises.append(app(sign, approach.slope, 0))
+    return scope.shows(app("or", *rises))
+
+
+def _approach(plan: Plan, anchor: Expr, side: int, scope: Scope) -> _Approach | None:
+    t = fresh("t", scope.names | plan.form.names | anchor.names)
+    form = transform(plan.form, lambda node: t if node == plan.variable else node)
+    order = "<" if side > 0 else ">"
+    links = [(t, plan.variable)] if "oo" in anchor.heads else [(anchor, t), (t, plan.variable)]
+    between = joined("and", (App(order, link) for link in links))
+    smooth = joined("and", map(unmarked, smoothness(form, t.names)))
+    if not scope.assuming(between).shows(smooth):
+        return None
+    start = _value_at(form, t, anchor, side, scope)
+    if start is None or not scope.shows(app(">=", start, 0)):
+        return None
+    return _Approach(between, start, differentiate(form, t) * side)
 
 
 def _value_at(form: Expr, t: Expr, anchor: Expr, side: int, scope: Scope) -> Expr | None:

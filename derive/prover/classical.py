@@ -105,7 +105,7 @@ class _Sums:
                     "Product",
                 }:
                     yield weight, shape, inner
-                    if "/" in inner.heads and self.typical.shows(app("!=", inner, 0)):
+                    if "log" in shape.heads and self.typical.shows(app("!=", inner, 0)):
                         yield weight, substitute(shape, {t.name: 1 / t}), 1 / inner
 
     def _curvature(self, shape: Expr, t: Var, inner: Expr) -> str | None:

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.language.expression import (
-    TRUE,
+    FALSE,
+    ONE,
     ZERO,
     App,
     Expr,
@@ -125,9 +126,25 @@ def existence(node: Expr, scope: Scope) -> tuple[Expr, ...] | None:
             needs = smoothness(node, scope.domain.shapes)
             return None if needs is None else _unmet(tuple(needs), scope)
         case App("diff"):
-            plain = _unmet(tuple(switches(node)), scope)
-            if plain and (taken := derivative(node, scope.where_defined(node))):
-                if all(map(scope.shows, taken.conditions)):
-                    return ()
-            return None if negation(TRUE) in plain else plain
+            return _for_derivative(node, scope)
     return None
+
+
+def _for_derivative(node: App, scope: Scope) -> tuple[Expr, ...] | None:
+    """Keep off every kink and edge, except those that turn out to be harmless."""
+
+    def exists_given(*conditions: Expr) -> bool:
+        narrower = scope.assuming(*conditions)
+        taken = derivative(node, narrower.where_defined(node))
+        return taken is not None and all(map(narrower.shows, taken.conditions))
+
+    needed = _unmet(tuple(switches(node)), scope)
+    if FALSE in needed:
+        return None
+    if not needed or exists_given():
+        return ()
+    is_quick = len(needed) <= 3 and node.args[2] == ONE and not node.heads & {"Sum", "Product"}
+    for candidate in needed if is_quick else ():
+        others = tuple(condition for condition in needed if condition != candidate)
+        needed = others if others and exists_given(*others) else needed
+    return needed

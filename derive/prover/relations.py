@@ -17,10 +17,9 @@ from derive.prover.algebra.reading import formula
 from derive.prover.algebra.signs import plainly
 from derive.prover.algebra.solver import Model, satisfy
 from derive.prover.definedness import is_analytic
-from derive.prover.scope import Scope
+from derive.prover.scope import MAX_TACTICS, Scope
 from derive.prover.smoothness import without_derivatives
 
-MAX_TACTICS = 4  # running one inside another
 MAX_SUSPECTS = 12
 
 _ARRAY_HEADS = ARRAY_FUNCTIONS | {"@", "T", "grad", "hessian"}

@@ -36,6 +36,7 @@ MAX_STEPS = 1_500  # normal forms that one question may take, its parts included
 MAX_SOLVER_CALLS = 600
 MAX_RESTARTS = 40
 MAX_NESTING = 40
+MAX_TACTICS = 4  # running one inside another
 
 T = TypeVar("T")
 
@@ -63,7 +64,7 @@ class Scope:
 
     def __init__(self, domain: Domain, search: Search | None = None) -> None:
         self.domain, self.search = domain, search or Search()
-        self._values: dict[Expr, Expr] = {}
+        self._hints = self.search.hints.narrowed()
         self._field: Field | None = None
         self._answers: dict[Expr, list[str] | None] = {}
         self._narrower: dict[Domain, Scope] = {}
@@ -78,7 +79,7 @@ class Scope:
             return self
         if domain not in self._narrower:
             self._narrower[domain] = narrower = self.within(domain)
-            narrower._values = dict(self._values)
+            narrower._hints = self._hints.narrowed()
         return self._narrower[domain]
 
     def within(self, domain: Domain) -> Scope:
@@ -102,9 +103,7 @@ class Scope:
         for _ in range(MAX_RESTARTS):
             try:
                 if self._field is None:
-                    shared = self.search.hints
-                    hints = Hints(shared.units, shared.shifts, self._values)
-                    learn_domain(made := Field(self.domain, hints, self.search.solver))
+                    learn_domain(made := Field(self.domain, self._hints, self.search.solver))
                     self._field = made
                 with self._field.splitting(may_split):
                     return work(self._field)
@@ -149,6 +148,14 @@ class Scope:
             if search.is_spent or search.tactics:  # a fuller search may yet succeed
                 del self._answers[condition]
         return shown
+
+    def shows_directly(self, condition: Expr) -> bool:
+        """By normal forms, cases and z3 alone."""
+        running, self.search.tactics = self.search.tactics, MAX_TACTICS
+        try:
+            return self.shows(condition)
+        finally:
+            self.search.tactics = running
 
     def _shows(self, condition: Expr) -> bool:
         from derive.prover import conditions, relations

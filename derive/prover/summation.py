@@ -40,7 +40,8 @@ def shows(relation: App, scope: Scope) -> bool:
         or _by_common_range(relation.head, expanded, scope)
         or _by_logarithms(relation, scope)
         or _by_terms(relation.head, expanded, scope)
-        or _by_classical_inequalities(relation, scope)
+        or _by_rearranging(relation.head, expanded, scope)
+        or _by_classical_inequalities(relation, expanded, scope)
     )
 
 
@@ -50,6 +51,10 @@ def outermost(expr: Expr, *heads: str) -> Iterator[App]:
     elif expr.heads.intersection(heads):
         for child in expr.children:
             yield from outermost(child, *heads)
+
+
+def _finite(expr: Expr, *heads: str) -> list[App]:
+    return [total for total in dict.fromkeys(outermost(expr, *heads)) if "oo" not in total.heads]
 
 
 def _by_terms(sign: str, gap: Expr, scope: Scope) -> bool:
@@ -112,7 +117,7 @@ def _by_logarithms(relation: App, scope: Scope) -> bool:
 
 def _by_common_range(sign: str, gap: Expr, scope: Scope) -> bool:
     """Shift indices so that entries agree, or else so that ranges start alike; then peel the ends."""
-    totals = [t for t in dict.fromkeys(outermost(gap, "Sum", "Product")) if "oo" not in t.heads]
+    totals = _finite(gap, "Sum", "Product")
     tried = []
     for shift in (_offset_of_entries, lambda total: 1 - _offset(total.args[2], scope)):
         shifted = {total: _shifted(total, shift(total)) for total in totals}
@@ -193,13 +198,50 @@ def _replaced(expr: Expr, totals: dict[App, Expr]) -> Expr:
     return with_children(expr, (_replaced(child, totals) for child in expr.children))
 
 
-def _by_classical_inequalities(relation: App, scope: Scope) -> bool:
-    if relation.head == "=" or scope.search.tactics > 1:
+def _by_rearranging(sign: str, gap: Expr, scope: Scope) -> bool:
+    totals = _finite(gap, "Sum", "Product")
+    changes = {total: new for total in totals if (new := _rearranged(total, totals, scope))}
+    if changes and scope.shows(app(sign, _replaced(gap, changes), 0)):
+        scope.note("rearranging terms")
+        return True
+    return False
+
+
+def _rearranged(total: App, others: list[App], scope: Scope) -> Expr | None:
+    """Counted forwards, cut where a shorter one ends, or over a triangle by columns."""
+    body, i, low, high = total.args
+    name = target_name(i)
+    if any(scope.shows_directly(app("=", step, -1)) for step in _strides(body, name)):
+        return app(total.head, substitute(body, {name: low + high - i}), i, low, high)
+    for start, cut in (other.args[2:] for other in others):
+        if start == low and _distance(cut, high, scope) is None:
+            if scope.shows(condition("a - 1 <= cut <= b", a=low, cut=cut, b=high)):
+                halves = (app(total.head, body, i, *ends) for ends in ((low, cut), (cut + 1, high)))
+                return (plus if total.head == "Sum" else times)(*halves)
+    for inner in outermost(body, "Sum") if total.head == "Sum" else ():
+        j, (first, last) = fresh("j", body.names | total.names | i.names), inner.args[2:]
+        term, rest = _as_one_sum(body, (first, last), j)
+        lead = _distance(i, last, scope)
+        if rest == ZERO and lead is not None and name not in first.names | total.names:
+            if scope.shows(app(">=", first - lead, low)):
+                return app("Sum", app("Sum", term, i, j - lead, high), j, first, high + lead)
+    return None
+
+
+def _strides(body: Expr, name: str) -> Iterator[Expr]:
+    """How far the index of each entry moves from one term to the next."""
+    for entry in outermost(body, "index"):
+        for index in (index for index in entry.args[1:] if name in index.names):
+            yield substitute(index, {name: ONE}) - substitute(index, {name: ZERO})
+
+
+def _by_classical_inequalities(relation: App, expanded: Expr, scope: Scope) -> bool:
+    if relation.head == "=":
         return False
-    totals = [t for t in dict.fromkeys(outermost(relation, "Sum")) if "oo" not in t.heads]
+    totals = _finite(expanded if "Product" in relation.heads else relation, "Sum")
     for name, facts in inequalities_about(totals, relation, scope):
         narrower = scope.assuming(*facts)
-        if narrower is not scope and narrower.shows(relation):
+        if narrower is not scope and narrower.shows_directly(relation):
             scope.note(name)
             return True
     return False

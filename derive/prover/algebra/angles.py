@@ -11,12 +11,18 @@ from derive.prover.algebra.ratios import Ratio
 from derive.prover.algebra.trees import tree
 
 Turn = tuple[Ratio, Ratio]  # a cosine and a sine
+MAX_TERMS = 5  # of an angle that is taken apart
+MAX_MULTIPLE = 24
 _HALF = Fraction(1, 2)
 MAX_DIVISION = 30  # of pi, for which the cosine's minimal polynomial is used
 
 
 def turn(field: Field, angle: Ratio) -> Turn:
     result = Ratio.of(1), Ratio.of(0)
+    if len(angle.terms) > MAX_TERMS or (len(angle.terms) > 1 and not angle.is_polynomial):
+        return _repeated(
+            field, _atoms(field, angle * (sign := 1 if angle.leading > 0 else -1)), sign
+        )
     for scale, term in angle.terms:
         result = _composed(field, result, _turn_of_term(field, scale, term))
     return _applied(field, angle, result)
@@ -54,7 +60,7 @@ def _turn_of_term(field: Field, scale: Fraction, term: Ratio) -> Turn:
             return _repeated(field, (rational_power(field, -(x**2) + 1, _HALF), x), int(scale))
         cosine = rational_power(field, x**2 + 1, -_HALF)
         return _repeated(field, (cosine, x * cosine), int(scale))
-    unit = field.unit(("angle", tree(field, term)), scale)
+    unit = field.unit(("angle", tree(field, term)), scale, most=MAX_MULTIPLE)
     return _repeated(field, _atoms(field, term * unit), int(scale / unit))
 
 

@@ -93,6 +93,11 @@ def _learn_zero(field: Field, zero: Ratio) -> None:
     """Solve for an unknown if that is plain, or else keep the equation as a relation."""
     for number in sorted(zero.atoms, key=lambda k: (field.atoms[k].integer, -k)):
         atom, parts = field.atoms[number], zero.by_powers_of(number)
+        is_whole = field.is_integer(Ratio.atom(number) - zero / parts.get(1, zero))
+        if atom.kind == "unknown" and not atom.integer and set(parts) == {0, 1} and is_whole:
+            if not field.is_generic(atom.tree.names):
+                field.hints.integers.add(atom.tree)
+                raise Restart
         if atom.kind != "unknown" or max(parts) > 1 or 0 in plain_signs(field, parts[1]):
             continue
         value = tree(field, -parts.get(0, Ratio.of(0)) / parts[1])

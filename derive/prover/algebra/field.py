@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import gcd, lcm
 from typing import Any
@@ -86,7 +86,12 @@ class Hints:
 
     units: dict[Hashable, Fraction] = field(default_factory=dict)
     shifts: dict[Hashable, Fraction] = field(default_factory=dict)
-    values: dict[Expr, Expr] = field(default_factory=dict)
+    values: dict[Expr, Expr] = field(default_factory=dict)  # of unknowns, from equations
+    integers: set[Expr] = field(default_factory=set)  # unknowns found to be whole
+
+    def narrowed(self) -> Hints:
+        """For a part of the domain, where more may come to be known about the unknowns."""
+        return replace(self, values=dict(self.values), integers=set(self.integers))
 
 
 @dataclass
@@ -103,6 +108,7 @@ class Field:
 
     facts: dict[Formula, None] = field(default_factory=dict)
     bounds: dict[Ratio, list[tuple[Fraction, Signs]]] = field(default_factory=dict)
+    signs: dict[Ratio, Signs] = field(default_factory=dict)  # found so far, from the bounds
     laws: list[Expr] = field(default_factory=list)  # facts that hold for every index
     undecided: list[Split] = field(default_factory=list)  # cases that would tell more
     ranges: dict[str, tuple[Ratio, Ratio]] = field(default_factory=dict)  # of the generic indices
@@ -164,7 +170,14 @@ class Field:
             return None
         return Fraction(1, lcm(*(scale.denominator for scale, _ in poly.monomials)))
 
-    def unit(self, key: Hashable, multiple: Fraction, *, divides_one: bool = False) -> Fraction:
+    def unit(
+        self,
+        key: Hashable,
+        multiple: Fraction,
+        *,
+        divides_one: bool = False,
+        most: int = MAX_MULTIPLE,
+    ) -> Fraction:
         """The part of which all multiples of `key` are whole multiples, if they are comparable."""
         size = abs(multiple)
         plain = Fraction(1, size.denominator)
@@ -173,7 +186,7 @@ class Field:
         common = Fraction(
             gcd(unit.numerator, size.numerator), lcm(unit.denominator, size.denominator)
         )
-        if max(unit, size) / common > MAX_MULTIPLE:
+        if max(unit, size) / common > most:
             return plain if divides_one else size
         if common != unit:
             self.hints.units[key] = common

@@ -26,6 +26,8 @@ def _whole_combination(field: Field, value: Ratio, kinds: set[str]) -> Ratio | N
         return None
     smallest = min(map(abs, scales))
     multiple = lcm(*((scale / smallest).denominator for scale in scales)) / smallest
+    for scale, term in value.terms:  # so that the sine of a multiple of pi is a known one
+        multiple *= (scale * multiple * 12).denominator if field.behind(term, "pi") else 1
     return value * multiple if max(map(abs, scales)) * multiple <= 64 else None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from math import comb, prod
 from typing import Any
 
@@ -13,9 +13,11 @@ from flint import fmpq, fmpq_mpoly_ctx
 MAX_TERMS = 200_000
 MAX_TERMS_TO_FACTOR = 2_000
 MAX_DEGREE_TO_FACTOR = 400
+MAX_TERMS_TO_SHARE, MAX_SHARED = 24, 10_000
 
 Poly = Any
 Monomial = Mapping[int, int]  # atom -> power
+_SHARED: dict[str, Ratio] = {}
 
 
 class Stuck(Exception):
@@ -33,21 +35,15 @@ def _fraction(value: Any) -> Fraction:
 
 
 class Ratio:
-    """`top/bottom` in lowest terms, with a monic `bottom`. Immutable."""
+    """`top/bottom` in lowest terms, with a monic `bottom`. Immutable, and made by `_ratio`."""
 
-    def __init__(self, top: Poly, bottom: Poly) -> None:
-        if not bottom.is_one():
-            if bottom.is_zero():
-                raise Stuck("a division by zero")
-            common = top.gcd(bottom) * bottom.leading_coefficient()
-            top, bottom = top / common, bottom / common
-        self.top, self.bottom = top, bottom
+    def __init__(self, top: Poly, bottom: Poly, text: str) -> None:
+        self.top, self.bottom, self.text = top, bottom, text
+        self.is_polynomial = bool(bottom.is_one())
 
     @staticmethod
     def of(value: Ratio | Fraction | int) -> Ratio:
-        if isinstance(value, Ratio):
-            return value
-        return _polynomial(_ring(16).constant(fmpq(value.numerator, value.denominator)))
+        return value if isinstance(value, Ratio) else _number(value.numerator, value.denominator)
 
     @staticmethod
     @cache
@@ -72,44 +68,53 @@ class Ratio:
         return tuple(part.project_to_context(ring) for part in parts)
 
     def __add__(self, other: Ratio | Fraction | int) -> Ratio:
+        if not self:
+            return Ratio.of(other)
         a, b, c, d = self._beside(other)
         if b == d:
-            return Ratio(a + c, b)
+            return _ratio(a + c, b)
         common = b.gcd(d)
         b, rest = b / common, d / common
-        return Ratio(_times(a, rest) + _times(c, b), _times(b, d))
+        return _ratio(_times(a, rest) + _times(c, b), _times(b, d))
 
     def __mul__(self, other: Ratio | Fraction | int) -> Ratio:
+        if self.text == "1|1":
+            return Ratio.of(other)
         a, b, c, d = self._beside(other)
-        return Ratio(_times(a, c), _times(b, d))
+        return _ratio(_times(a, c), _times(b, d))
 
     def __truediv__(self, other: Ratio | Fraction | int) -> Ratio:
         a, b, c, d = self._beside(other)
-        return Ratio(_times(a, d), _times(b, c))
+        return _ratio(_times(a, d), _times(b, c))
 
     def __neg__(self) -> Ratio:
-        return Ratio(-self.top, self.bottom)
+        return _ratio(-self.top, self.bottom)
 
     def __sub__(self, other: Ratio | Fraction | int) -> Ratio:
         return self + -other
 
     def __pow__(self, power: int) -> Ratio:
+        if power == 1:
+            return self
         count, size = max(len(self.top), len(self.bottom)), abs(power)
         trivial = count == 1 and abs(self.leading) == 1
         if not trivial and (size > 100_000 or comb(size + count - 1, size) > MAX_TERMS):
             raise Stuck("a power too large to expand")
         top, bottom = (self.top, self.bottom) if power >= 0 else (self.bottom, self.top)
-        return Ratio(top**size, bottom**size)
+        return _ratio(top**size, bottom**size)
 
     def __bool__(self) -> bool:
         return not self.top.is_zero()
 
     def __eq__(self, other: Any) -> bool:
+        other = Ratio.of(other)
+        if self.text or other.text:
+            return self.text == other.text
         a, b, c, d = self._beside(other)
         return bool(a == c and b == d)
 
     def __hash__(self) -> int:
-        return hash((self.atoms, len(self.top), len(self.bottom), self.leading))
+        return hash(self.text)
 
     def __repr__(self) -> str:
         return f"({self.top})/({self.bottom})"
@@ -121,10 +126,6 @@ class Ratio:
     @cached_property
     def denominator(self) -> Ratio:
         return _polynomial(self.bottom)
-
-    @property
-    def is_polynomial(self) -> bool:
-        return bool(self.bottom.is_one())
 
     @property
     def length(self) -> int:
@@ -149,6 +150,11 @@ class Ratio:
         last = len(whole) - 1
         is_constant = last >= 0 and not any(whole.monomial(last))
         return _fraction(whole.coefficient(last)) if is_constant else Fraction(0)
+
+    @cached_property
+    def level(self) -> tuple[Ratio, Fraction]:
+        """A polynomial as a multiple of `core - threshold`, where `core` is monic."""
+        return (self - self.offset) / self.leading, -self.offset / self.leading
 
     @cached_property
     def atoms(self) -> frozenset[int]:
@@ -208,11 +214,33 @@ class Ratio:
         """The same value, given that the polynomial `relation` is zero; `self` if no simpler."""
         a, b, zero, _ = self._beside(relation)
         top, bottom = a % zero, b % zero
-        return self if top == a and bottom == b else Ratio(top, bottom)
+        return self if top == a and bottom == b else _ratio(top, bottom)
+
+
+def _ratio(top: Poly, bottom: Poly) -> Ratio:
+    """Equal small values are one object, so that each is factored and taken apart only once."""
+    if not bottom.is_one():
+        if bottom.is_zero():
+            raise Stuck("a division by zero")
+        common = top.gcd(bottom) * bottom.leading_coefficient()
+        top, bottom = top / common, bottom / common
+    if len(top) + len(bottom) > MAX_TERMS_TO_SHARE:
+        return Ratio(top, bottom, "")
+    text = f"{top}|{bottom}"
+    if text not in _SHARED:
+        if len(_SHARED) >= MAX_SHARED:
+            _SHARED.clear()
+        _SHARED[text] = Ratio(top, bottom, text)
+    return _SHARED[text]
+
+
+@lru_cache(maxsize=1_000)
+def _number(numerator: int, denominator: int) -> Ratio:
+    return _polynomial(_ring(16).constant(fmpq(numerator, denominator)))
 
 
 def _polynomial(poly: Poly) -> Ratio:
-    return Ratio(poly, poly.context().constant(1))
+    return _ratio(poly, poly.context().constant(1))
 
 
 def _times(a: Poly, b: Poly) -> Poly:

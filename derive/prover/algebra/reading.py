@@ -44,6 +44,8 @@ from derive.prover.algebra.signs import plain_signs, plainly
 from derive.prover.algebra.solver import holds
 from derive.prover.algebra.trees import tree
 from derive.prover.definedness import requirements
+from derive.prover.derivatives import differentiate
+from derive.prover.smoothness import smoothness
 
 
 def read(field: Field, expr: Expr) -> Ratio:
@@ -86,6 +88,10 @@ def _form(field: Field, expr: Expr) -> Ratio:
             return opaque(field, expr) if closed is None else closed
         case App(head) if head in FUNCTIONS:
             return _function(field, expr)
+        case App("diff", (body, target, Num(order))) if not smoothness(body, target.names):
+            for _ in range(int(order)):
+                body = differentiate(body, target)
+            return opaque(field, expr) if "diff" in body.heads else read(field, body)
         case Call(name, (argument,), primes):
             inner = read(field, argument)
             written = Call(name, (tree(field, inner),), primes)
@@ -121,6 +127,7 @@ def _unknown(field: Field, written: Expr, indices: Iterable[Ratio], integer: boo
         cases = [app("=", written, label) for label in labels]
         if not any(case in field.domain.conditions for case in cases):
             raise Split(*cases)
+    integer |= written in field.hints.integers
     return field.atom(written, lambda: Atom("unknown", written, tuple(indices), integer=integer))
 
 
@@ -129,7 +136,7 @@ def _entry(field: Field, name: str, indices: list[Ratio]) -> Ratio:
         indices.sort(key=repr)
     written = app("index", Var(name), *(tree(field, index) for index in indices))
     if written not in field.numbers:
-        integer = facts.has_integer_entries(field, name)
+        integer = facts.has_integer_entries(field, name) or written in field.hints.integers
         field.atom(written, lambda: Atom("unknown", written, tuple(indices), integer=integer))
         facts.apply_laws(field, written)
     return _unknown(field, written, indices, False)

@@ -1,6 +1,7 @@
 """Signs that can be read off: from factors, from terms, and from the bounds that facts give."""
 
 from fractions import Fraction
+from functools import cache
 from math import ceil, floor
 
 from derive.prover.algebra.enclosures import constant_signs
@@ -22,13 +23,16 @@ from derive.prover.algebra.ratios import Ratio
 
 
 def sign_of(number: Fraction | int) -> Signs:
-    return POSITIVE if number > 0 else NEGATIVE if number < 0 else NIL
+    top = number.numerator
+    return POSITIVE if top > 0 else NEGATIVE if top < 0 else NIL
 
 
+@cache
 def multiplied(one: Signs, other: Signs) -> Signs:
     return frozenset(a * b for a in one for b in other)
 
 
+@cache
 def _added(one: Signs, other: Signs) -> Signs:
     opposed = -1 in multiplied(one, other)
     return ANY if opposed else frozenset(a or b for a in one for b in other)
@@ -42,8 +46,9 @@ def plain_signs(field: Field, value: Ratio) -> Signs:
     """The signs that the value may have, as far as one can tell without the solver."""
     if value.constant is not None:
         return sign_of(value.constant)
-    top, bottom = (_polynomial_signs(field, p) for p in (value.numerator, value.denominator))
-    signs = multiplied(top, bottom - NIL)
+    signs = _polynomial_signs(field, value.numerator)
+    if not value.is_polynomial:
+        signs = multiplied(signs, _polynomial_signs(field, value.denominator) - NIL)
     if len(signs) > 1:
         scale, factors = value.factors
         by_factors = sign_of(scale)
@@ -56,6 +61,12 @@ def plain_signs(field: Field, value: Ratio) -> Signs:
 def _polynomial_signs(field: Field, poly: Ratio) -> Signs:
     if poly.constant is not None:
         return sign_of(poly.constant)
+    if poly not in field.signs:
+        field.signs[poly] = _signs_by_terms(field, poly)
+    return field.signs[poly]
+
+
+def _signs_by_terms(field: Field, poly: Ratio) -> Signs:
     signs = _bounded_signs(field, poly)
     if len(signs) > 1:
         total = NIL
@@ -72,18 +83,11 @@ def _polynomial_signs(field: Field, poly: Ratio) -> Signs:
     return signs
 
 
-def _level(poly: Ratio) -> tuple[Ratio, Fraction]:
-    """Write a polynomial as a multiple of `core - threshold`, where `core` is monic."""
-    if poly.lone is not None:
-        return poly, Fraction(0)
-    return (poly - poly.offset) / poly.leading, -poly.offset / poly.leading
-
-
 def _bounded_signs(field: Field, poly: Ratio) -> Signs:
-    core, threshold = _level(poly)
+    core, threshold = poly.level
     signs = ANY
     for known, known_signs in field.bounds.get(core, ()):
-        signs &= _added(known_signs, sign_of(known - threshold))
+        signs &= _added(known_signs, sign_of(known - threshold if threshold else known))
     return signs if poly.leading > 0 else multiplied(signs, NEGATIVE)
 
 
@@ -99,10 +103,11 @@ def interval(field: Field, core: Ratio) -> tuple[Fraction | None, Fraction | Non
 def _bound(field: Field, poly: Ratio, signs: Signs) -> None:
     if poly.constant is not None:
         return
-    core, threshold = _level(poly)
+    core, threshold = poly.level
     signs = multiplied(signs, sign_of(poly.leading))
     known = field.bounds.setdefault(core, [])
     known.append((threshold, signs))
+    field.signs.clear()
     if step := field.grid(core):
         signs = _bounded_signs(field, core - threshold)
         if signs == POSITIVE:
@@ -113,8 +118,7 @@ def _bound(field: Field, poly: Ratio, signs: Signs) -> None:
 
 def record(field: Field, test: Test) -> None:
     """Keep what a true test says about its numerator and about each of its factors."""
-    field.facts[test] = None
-    if not test.value:
+    if test in field.facts:
         return
     scale, factors = test.value.factors
     signs, open_factors = multiplied(test.signs, sign_of(scale)), []
@@ -132,6 +136,7 @@ def record(field: Field, test: Test) -> None:
             _bound(field, factor, frozenset(allowed))
         case _ if test.value.is_polynomial:
             _bound(field, test.value, test.signs)
+    field.facts[test] = None
 
 
 def plainly(field: Field, formula: Formula) -> Formula | bool:

@@ -1,6 +1,6 @@
 """Questions for z3, which sees each atom as a real unknown."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -28,6 +28,8 @@ from derive.prover.algebra.ratios import Ratio
 from derive.prover.algebra.signs import plain_signs, plainly
 
 EFFORT = 60_000  # in z3's own steps, which do not depend on the machine
+LAST_RESORT_MS = 1_500  # its steps on algebraic numbers can be very long ones
+MAX_ALGEBRAIC_DEGREE = 16
 MAX_TERMS, MAX_DEGREE, MAX_DIGITS = 120, 24, 120
 
 Model = dict[int, Fraction]
@@ -51,7 +53,7 @@ class Solver:
 
         self.calls += 1
         solver = z3.Tactic("qfnra-nlsat", self.context).solver()
-        solver.set("rlimit", EFFORT)
+        solver.set(rlimit=EFFORT, timeout=LAST_RESORT_MS)
         declarations = "".join(f"(declare-const a{number} Real)" for number in atoms)
         solver.from_string(declarations + "".join(f"(assert {text})" for text in assertions))
         outcome = solver.check()
@@ -96,11 +98,29 @@ def satisfy(
     """
     if not _is_small(formula):
         return True
-    known = [*field.facts, *(Test(zero, NIL) for zero in field.relations)]
+    known = [*field.facts, *(Test(zero, NIL) for zero in _tractable_relations(field))]
     used, atoms = related(field, formula, [*filter(_is_small, [*known, *lemmas])], all_facts)
+    if not all_facts and len(atoms) == 1 and _are_plain_bounds(formula, *used):
+        return True  # the signs have said all that there is to say
     assertions = [_formula(field, part) for part in (formula, *used)]
     assertions += [text for number in sorted(atoms) for text in _about_atom(field, number)]
     return field.solver.solve(sorted(atoms), assertions)
+
+
+def _are_plain_bounds(*formulas: Formula) -> bool:
+    return all(
+        isinstance(f, Test) and f.value.is_polynomial and f.value.degree == 1 for f in formulas
+    )
+
+
+def _tractable_relations(field: Field) -> Iterator[Ratio]:
+    """z3 computes exactly with algebraic constants, in a time that explodes with their degree."""
+    degree = 1
+    for zero in field.relations:
+        if not field.names(zero):
+            degree *= zero.degree
+        if field.names(zero) or degree <= MAX_ALGEBRAIC_DEGREE:
+            yield zero
 
 
 def related(
@@ -130,7 +150,7 @@ def _about_atom(field: Field, number: int) -> list[str]:
     texts = [] if atom.signs == ANY else [f"({_OPERATORS[atom.signs]} {name} 0)"]
     if atom.integer:
         texts.append(f"(or (<= {name} (- 1)) (= {name} 0) (>= {name} 1))")
-    if not atom.tree.names and atom.kind != "root":
+    if not atom.tree.names:
         with ctx.workprec(40):
             enclosure = enclose(field, Ratio.atom(number), {})
             if 2.0**-200 < abs(enclosure) < 2.0**200:
