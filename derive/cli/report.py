@@ -3,7 +3,7 @@
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn
 
@@ -91,7 +91,7 @@ def _record(step: Step) -> dict[str, Any]:
         "verdict": result.verdict,
         "reason": result.reason,
         "conditions": result.conditions,
-        "counterexample": None if point is None else {k: _exact(v) for k, v in point.items()},
+        "counterexample": None if point is None else _exact(point),
         "fixes": step.fixes,
         "slip": step.slip,
     }
@@ -99,6 +99,8 @@ def _record(step: Step) -> dict[str, Any]:
 
 def _exact(value: object) -> Any:
     """Numbers go as text, because JSON's are read as floats."""
+    if isinstance(value, Mapping):  # a point, or a sequence's entries by index
+        return {str(key).strip("()"): _exact(entry) for key, entry in value.items()}
     return list(map(_exact, value)) if isinstance(value, tuple) else str(value)
 
 
