@@ -38,13 +38,14 @@ def ladder(design: Design) -> list[int]:
 
 
 def cost(design: Design, stride: int) -> float:
-    """The time to build a curvature, in evaluations of the objective; measured, and rough."""
+    """The time to build a curvature, in iterations. The nanoseconds are measured, and rough."""
     if stride == DIAGONAL:
         return 3
     n, d = design.X.shape
     width = design.entries / n
-    products = 2 * width if design.is_sparse else 1.5 + width / 20
-    return products / stride + d**3 / (60 * design.entries + 1e7)
+    iteration = 35_000 + n * (4 + width * (2 if design.is_sparse else 0.3))
+    row = 4 + width * (1 + width * (4 if design.is_sparse else 0.02))
+    return (20_000 + row * n / stride + 0.02 * d**3) / iteration
 
 
 def estimate(objective: Objective, theta: Array, stride: int) -> Curvature:

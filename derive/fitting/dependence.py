@@ -12,8 +12,7 @@ def dependent_columns(objective: Objective) -> dict[int, list[int]]:
     """Map each redundant column of Z to the earlier columns that it is made of."""
     for stride in filter(None, ladder(objective.design)):
         sample = objective.every(stride)
-        counted = np.ones(len(sample.y)) if sample.weights is None else np.sign(sample.weights)
-        gram = sample.design.gram(counted)
+        gram = sample.design.gram(sample.counted)
         gram.flat[:: len(gram) + 1] += objective.penalty
         if cholesky(gram, least_pivot=1e-6):  # independent on some rows is independent on all
             return {}

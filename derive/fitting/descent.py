@@ -68,7 +68,9 @@ def minimise(objective: Objective, settings: Settings, start: Array | None = Non
                 is_lower = last.value <= point.value + search.noise
                 return Solution((last if is_lower else point).theta, True, bound.matrix)
             if is_spent and check == DIAGONAL:  # too many columns for a sharper check
-                return Solution(point.theta, True)
+                search.rebuild()
+                if search.gap <= search.allowance(1e-6 * tolerance):
+                    return Solution(point.theta, True)
             excess = 2 * worst_gap / max(search.gap * bound.trust, 1e-300)
             if check != DIAGONAL and excess > 10 * caution:
                 checks = checks[1:] or checks
@@ -80,13 +82,23 @@ def minimise(objective: Objective, settings: Settings, start: Array | None = Non
     return Solution(search.point.theta, converged=False)
 
 
+def minimise_quadratic(objective: Objective, settings: Settings) -> Solution:
+    """One Newton step is exact, and worth its Hessian unless that is dear and not needed."""
+    design = objective.design
+    if settings.method != "auto" or (objective.l2 and cost(design, 1) > 5):
+        return minimise(objective, settings)
+    newton = replace(settings, method="newton", tolerance=FULL_PRECISION)
+    return minimise(objective, newton, start=np.zeros(len(design.factor)))
+
+
 class _Search:
     """A point, the L-BFGS step from it, and the gap that this step promises to close."""
 
     def __init__(self, objective: Objective, point: Point, method: str) -> None:
         self.objective, self.point, self.method = objective, point, method
         self.rungs = {"auto": ladder(objective.design), "newton": [1]}.get(method, [DIAGONAL])
-        self.memory = 0 if method == "gradient_descent" else 20
+        self.memory = 0 if method == "gradient_descent" else 12
+        self.idle, self.least_gap = 0, math.inf  # idle counts steps that showed no progress
         self._restart()
 
     @property
@@ -122,11 +134,13 @@ class _Search:
         step, change = moved.theta - self.point.theta, moved.gradient - self.point.gradient
         if (product := step.dot(change)) > 0:
             self.pairs.append((step, change, product))
-        self.point = moved
+        fall, self.point = self.point.value - moved.value, moved
         self._aim()
+        self.idle = 0 if fall > self.noise or self.gap < self.least_gap else self.idle + 1
+        self.least_gap = min(self.least_gap, self.gap)
         if self.gap > goal and (self.method == "newton" or self._rebuilding_pays(goal)):
             self.rebuild()
-        return moved.is_finite
+        return moved.is_finite and self.idle < (50 if self.rungs == [1] else 1000)
 
     def _aim(self) -> None:
         """Find the step by the two-loop recursion."""
@@ -155,14 +169,14 @@ class _Search:
             return False
         recent = min(steps, 2 + steps // 3)
         rate = self.gap / max(self.gaps[-1 - recent], 1e-300)
-        return rate >= 1 or self.gap * rate ** ((price + 6) / recent) > goal
+        return rate >= 1 or self.gap * rate ** ((price + 7) / recent) > goal
 
 
 def _first_point(objective: Objective) -> Point:
     """The best intercept or, on tall data, a rough optimum of a sample of the rows."""
     n, d = objective.design.X.shape
     theta, value = _best_intercept(objective.every(max(1, n // 2000)))
-    if objective.design.is_sparse or n < _WARM_UP_STRIDE * max(20 * d, 1000):
+    if objective.design.is_sparse or n < _WARM_UP_STRIDE * max(20 * d, 500):
         return objective.at(theta)
     sample = objective.every(_WARM_UP_STRIDE)
     # A slight ridge keeps the sample's optimum finite where the sample alone is separable.

@@ -43,6 +43,8 @@ class Design:
 
     def every(self, stride: int) -> "Design":
         """The design of every `stride`-th row, in the same coordinates."""
+        if stride == 1:
+            return self
         if stride not in self._samples:
             self._samples[stride] = replace(self, X=self.X[::stride])
         return self._samples[stride]
@@ -105,7 +107,7 @@ class Design:
             Z.data *= self.factor[Z.indices]
             return Z
         # NumPy is quick along the axis that is long and contiguous.
-        narrow = X.shape[1] < 32 or X.strides[0] < X.strides[1]
+        narrow = X.shape[1] < 64 or X.strides[0] < X.strides[1]
         Z = np.empty((len(X), len(self.factor)), order="F" if narrow else "C")
         Z[:, 0], Z[:, 1:] = 1, X
         Z -= np.concatenate([[0], self.centre])
@@ -129,25 +131,33 @@ class Design:
 
     def gram(self, weights: Array) -> Array:
         """Z.T @ diag(weights) @ Z."""
+        if weights[0] == weights[-1] and (weights == weights[0]).all():
+            return weights[0] * self._plain_gram
         return self.total(lambda rows: self._block_gram(rows, weights[rows]))
 
     def square_sums(self, weights: Array) -> Array:
         """The diagonal of `gram(weights)`."""
         return self.total(lambda rows: weights[rows] @ self.block(rows) ** 2)
 
-    def _block_gram(self, rows: slice, weights: Array) -> Array:
-        if 2 * np.count_nonzero(weights) < len(weights):
+    def _block_gram(self, rows: slice, weights: Array | None) -> Array:
+        if weights is not None and 2 * np.count_nonzero(weights) < len(weights):
             used = np.flatnonzero(weights)
             Z = self.block(rows)[used] if self._stored else self.take(rows.start + used)
             weights = weights[used]
         else:
             Z = self.block(rows)
         if self.is_sparse:
-            return (Z.T @ (sparse.diags_array(weights) @ Z)).toarray()
-        if (self._stored and Z.shape[1] < 16) or weights.min(initial=0) < 0:
-            return np.dot(Z.T * weights, Z)
-        Z = np.multiply(Z, np.sqrt(weights)[:, None], out=None if self._stored else Z)
+            return (Z.T @ (Z if weights is None else sparse.diags_array(weights) @ Z)).toarray()
+        if weights is not None:
+            if (self._stored and Z.shape[1] < 16) or weights.min(initial=0) < 0:
+                return np.dot(Z.T * weights, Z)
+            Z = np.multiply(Z, np.sqrt(weights)[:, None], out=None if self._stored else Z)
         return np.dot(Z.T, Z)  # half the work, since BLAS sees the symmetry
+
+    @cached_property
+    def _plain_gram(self) -> Array:
+        """Kept, since least squares asks for it again and again."""
+        return self.total(lambda rows: self._block_gram(rows, None))
 
     @cached_property
     def _stored(self) -> dict[int, Matrix]:

@@ -15,12 +15,19 @@ from derive.errors import FitError, InputError
 from derive.fitting import inputs, separation
 from derive.fitting.curvature import MOST_COLUMNS
 from derive.fitting.dependence import dependent_columns
-from derive.fitting.descent import FULL_PRECISION, METHODS, Settings, Solution, minimise
+from derive.fitting.descent import (
+    FULL_PRECISION,
+    METHODS,
+    Settings,
+    Solution,
+    minimise,
+    minimise_quadratic,
+)
 from derive.fitting.design import Design
 from derive.fitting.inputs import Loss, listed
 from derive.fitting.kinked import minimise_kinked
 from derive.fitting.model import Information, Model
-from derive.fitting.nonconvex import bends_down, minimise_nonconvex
+from derive.fitting.nonconvex import minimise_nonconvex
 from derive.fitting.objective import Objective, penalty_of
 from derive.fitting.threads import all_cores
 
@@ -134,9 +141,10 @@ def _check_options(l2: float, method: str, max_iter: int, width: int) -> None:
 def _solver(objective: Objective, loss: Loss) -> Solver:
     if loss.kinked:
         return minimise_kinked
-    if bends_down(objective):
+    least, greatest = objective.curvature_range()
+    if least < 0:
         return partial(minimise_nonconvex, is_binary=len(loss.labels or ()) == 2)
-    return minimise
+    return minimise_quadratic if least == greatest > 0 else minimise
 
 
 def _require_finite_intercept(objective: Objective) -> None:

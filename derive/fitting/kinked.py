@@ -11,11 +11,11 @@ import numpy as np
 
 from derive.errors import FitError
 from derive.fitting.curvature import MOST_COLUMNS, cost
-from derive.fitting.descent import FULL_PRECISION, Settings, Solution, minimise
+from derive.fitting.descent import Settings, Solution, minimise
 from derive.fitting.design import Array
 from derive.fitting.objective import Objective
 
-_MOST_ROUNDS = 60
+_MOST_ROUNDS = 100
 
 
 def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
@@ -38,14 +38,13 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
             value_and_gradient=partial(_rounded, sharpness),
             hessian=partial(_rounded_curvature, sharpness),
         )
-        is_last = share <= tolerance
         inner = tolerance if share < 100 * tolerance else min(1e-3, share / 100)
-        inner = FULL_PRECISION if is_last and not objective.l2 else inner
         solution = minimise(rounded, Settings(method, inner, settings.max_iter), theta)
         theta, scores = solution.theta, design.scores(solution.theta)
-        slopes, excess = _rounded(sharpness, shapes, scores)[1], scores - kinks
+        slopes, earlier, excess = _rounded(sharpness, shapes, scores)[1], slopes, scores - kinks
 
         gaps = np.maximum((left - slopes) * excess, (right - slopes) * excess)
+        gaps += (slopes - earlier) ** 2 / (2 * sharpness)
         blur = 1e-15 * (right - left) * (np.abs(kinks) + np.abs(theta).sum())  # from rounding
         gap = np.average(np.maximum(gaps - blur, 0), weights=weights)
         value = objective.at(theta).value
@@ -56,7 +55,7 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
             return Solution(theta, True, slopes=slopes if weights is None else slopes * weights)
         if not np.isfinite(value):
             break
-        if solution.converged and share > before / 10:
+        if solution.converged and share > before / 3:
             sharpness *= 4
     return Solution(theta, converged=False)
 

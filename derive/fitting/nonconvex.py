@@ -9,15 +9,6 @@ from derive.errors import FitError
 from derive.fitting.descent import Settings, Solution, minimise
 from derive.fitting.objective import Objective
 
-_PROBES = np.array([-30, -8, -3, -1, -0.3, 0.3, 1, 3, 8, 30])
-
-
-def bends_down(objective: Objective) -> bool:
-    """Whether the loss shows a negative curvature, near a score of zero or near a label."""
-    labels = np.repeat([objective.y.min(), objective.y.max()], 2 * len(_PROBES))
-    scores = labels.reshape(2, 2, -1) * [[0], [1]] + _PROBES
-    return bool(objective.hessian(labels, scores.ravel()).min() < 0)
-
 
 def minimise_nonconvex(objective: Objective, settings: Settings, is_binary: bool) -> Solution:
     """Start where a convex loss ends, since from zero the search drifts onto a plateau."""

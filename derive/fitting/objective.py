@@ -10,6 +10,7 @@ from derive.fitting.design import Array, Design
 from derive.fitting.threads import add_up
 
 _ALL = slice(None)
+_PROBES = np.array([-30, -8, -3, -1, -0.3, 0.3, 1, 3, 8, 30])
 
 
 class Point(NamedTuple):
@@ -31,6 +32,11 @@ class Objective:
     value_and_gradient: Callable[[Array, Array], tuple[Array, Array]]
     hessian: Callable[[Array, Array], Array]
     penalty: Array
+
+    @property
+    def counted(self) -> Array:
+        """1 for each row that has any weight, and 0 for the others."""
+        return np.ones(len(self.y)) if self.weights is None else np.sign(self.weights)
 
     def without(self, columns: list[int]) -> "Objective":
         design = self.design.without(columns)
@@ -82,6 +88,13 @@ class Objective:
     def curvatures(self, theta: Array) -> Array:
         """Each row's weighted second derivative in the score."""
         return self._weighted(self.hessian(self.y, self.design.scores(theta)), _ALL)
+
+    def curvature_range(self) -> tuple[float, float]:
+        """The least and greatest second derivative of the loss, probed near zero and the labels."""
+        low, high = self.y.min(), self.y.max()
+        labels = np.array([low, high]).repeat(2 * len(_PROBES))
+        curvatures = self.hessian(labels, np.add.outer([0, low, 0, high], _PROBES).ravel())
+        return curvatures.min(), curvatures.max()
 
     def _weighted(self, terms: Array, rows: slice) -> Array:
         if self.weights is None:

@@ -8,32 +8,35 @@ towards their sides, and moves at least one.
 import numpy as np
 from scipy import sparse
 
+from derive.errors import FitError
 from derive.fitting.curvature import cholesky, ladder
 from derive.fitting.design import Array, Design
 from derive.fitting.objective import Objective
 
-_FAR = 1e100
+# Scores at which to look at a row's slope: a number, plus this many times the label.
+_PROBES = [(-30, 0), (30, 0), (0, 0), (-1e-3, 1), (1e-3, 1), (-1e100, 0), (1e100, 0)]
 _FEW_COLUMNS = 50
 
 
 def sides_of(objective: Objective) -> Array:
     """For each row, +1 or -1 if it has that side, and otherwise 0."""
     y = objective.y
-    rises, falls, undecided = np.zeros(len(y), bool), np.zeros(len(y), bool), np.arange(len(y))
-    for score, near_label in (
-        (-30, 0),
-        (30, 0),
-        (0, 0),
-        (-1e-3, 1),
-        (1e-3, 1),
-        (-_FAR, 0),
-        (_FAR, 0),
-    ):
-        labels = y[undecided]
-        slopes = objective.value_and_gradient(labels, score + near_label * labels)[1]
+    is_low, is_high = y == y.min(), y == y.max()
+    if (is_low | is_high).all():  # two labels need two probings, not one for each row
+        return _probe(objective, np.array([y.min(), y.max()])).take(is_high.view(np.uint8))
+    return _probe(objective, y)
+
+
+def _probe(objective: Objective, y: Array) -> Array:
+    rises, falls = np.zeros((2, len(y)), bool)
+    undecided: slice | Array = slice(None)
+    for score, of_label in _PROBES:
+        if not len(labels := y[undecided]):
+            break
+        slopes = objective.value_and_gradient(labels, score + of_label * labels)[1]
         rises[undecided] |= slopes > 0
         falls[undecided] |= slopes < 0
-        undecided = undecided[~(rises & falls)[undecided]]
+        undecided = np.flatnonzero(~(rises & falls)) if score > 0 else undecided
     return falls - rises.astype(float)
 
 
@@ -53,11 +56,10 @@ def rules_out_separation(objective: Objective, slopes: Array, sides: Array) -> b
     slopes = slopes / (np.abs(slopes).max() or 1.0)
     gradient = design.column_sums(slopes)
     # Rows without a side do not move along v, so any weight will do for them.
-    weights = np.where(sides == 0, _counted(objective), slopes**2)
+    weights = np.where(sides == 0, objective.counted, slopes**2)
     for stride in filter(None, ladder(design)):
-        gram = (design.every(stride) if stride > 1 else design).gram(weights[::stride])
+        gram = design.every(stride).gram(weights[::stride])
         gram.flat[:: len(gram) + 1] += objective.penalty
-        # The gradient is known only up to the rounding of its terms.
         solve = cholesky(gram, least_pivot=1e-10)
         if solve and gradient @ solve(gradient) < 1e-4:
             return True
@@ -69,12 +71,12 @@ def separating_direction(objective: Objective, sides: Array, guess: Array) -> Ar
 
     A linear program on a few rows proposes one, and the rows that object to it join the program.
     """
-    design, counted = objective.design, _counted(objective)
+    design, counted = objective.design, objective.counted
     if len(guess) > _FEW_COLUMNS and np.all((sides * design.scores(guess) > 0) | (counted == 0)):
         return guess
-    progress = design.column_sums(sides * counted) / counted.sum()
+    progress = design.column_sums(sides * counted)
     rows = np.flatnonzero(counted)[:1]
-    while (direction := _shortest_direction(design, rows, sides[rows], progress)) is not None:
+    while (direction := _best_direction(design, rows, sides[rows], progress)) is not None:
         moves = design.scores(direction)
         objections = counted * np.where(sides == 0, np.abs(moves), -sides * moves)
         objections[rows] = 0
@@ -86,24 +88,22 @@ def separating_direction(objective: Objective, sides: Array, guess: Array) -> Ar
     return None
 
 
-def _shortest_direction(design: Design, rows: Array, sides: Array, progress: Array) -> Array | None:
-    """The least |v|_1 with progress.v = 1 that moves these rows only towards their sides."""
+def _best_direction(design: Design, rows: Array, sides: Array, progress: Array) -> Array | None:
+    """The most progress.v for |v|_1 <= 1, moving these rows only towards their sides."""
     from scipy.optimize import linprog
 
     Z = sparse.csr_array(design.take(rows))
+    Z = sparse.diags_array(1 / np.maximum(abs(Z).sum(axis=1) / Z.shape[1], 1)) @ Z  # tame outliers
     Z = sparse.vstack([sparse.diags_array(np.where(sides, -sides, 1)) @ Z, -Z[sides == 0]])
-    costs = np.ones(len(progress))
-    costs[0] = 1e-3
+    lengths = np.ones((2, len(progress)))  # of the positive and the negative part of v
+    lengths[:, 0] = 0.01  # the intercept is no column, and so is nearly free
     result = linprog(
-        np.tile(costs, 2),
-        A_ub=sparse.hstack([Z, -Z]),
-        b_ub=np.zeros(Z.shape[0]),
-        A_eq=[np.concatenate([progress, -progress])],
-        b_eq=[1],
+        np.concatenate([-progress, progress]),
+        A_ub=sparse.vstack([sparse.hstack([Z, -Z]), sparse.csr_array(lengths.reshape(1, -1))]),
+        b_ub=np.append(np.zeros(Z.shape[0]), 1),
         options={"primal_feasibility_tolerance": 1e-10},
     )
-    return np.subtract(*np.split(result.x, 2)) if result.success else None
-
-
-def _counted(objective: Objective) -> Array:
-    return np.ones(len(objective.y)) if objective.weights is None else np.sign(objective.weights)
+    if not result.success:
+        raise FitError("could not tell whether these data have a finite optimum; set l2 above zero")
+    direction = np.subtract(*np.split(result.x, 2))
+    return direction if result.fun < -1e-9 and np.abs(direction) @ lengths[0] > 0.5 else None
