@@ -30,6 +30,7 @@ from typing import Any
 
 BINDERS = frozenset({"Sum", "Product", "Integral", "Limit", "Subs", "argmin", "argmax", "forall"})
 DERIVATIVES = frozenset({"diff", "grad", "hessian"})
+MOMENTS = frozenset({"E", "Var", "Cov"})
 MIRRORED = {"=": "=", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 NEGATED = {"=": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 RELATIONS = frozenset(MIRRORED)

@@ -30,10 +30,11 @@ class Proof:
     closed: Claim | None = None  # with proved closed forms for its integrals, limits and series
 
 
-def prove(claim: Claim) -> Proof:
+def prove(claim: Claim, *, thorough: bool = True) -> Proof:
+    """`thorough=False` keeps to the decision procedures, and leaves out the searches."""
     claim = claim.explicit
     scope, statement = Scope(claim.domain), claim.statement
-    if not scope.shows(statement):
+    if not (scope.shows if thorough else scope.shows_directly)(statement):
         suspects = tuple(scope.search.suspects)
         return Proof(False, "no method closed it", (), suspects, _closed(claim, scope))
     laws = [law for law, heads in _LAWS.items() if statement.heads & set(heads.split())]

@@ -1,4 +1,4 @@
-"""Inequalities by the mean value theorem: a gap that is not negative somewhere, and grows from there."""
+"""Inequalities by the mean value theorem: the gap is not negative at one place, then grows."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,6 +13,7 @@ from derive.language.expression import (
     TRUE,
     App,
     Expr,
+    Var,
     app,
     fresh,
     joined,
@@ -234,9 +235,9 @@ def _follows(plan: Plan, sign: str, scope: Scope) -> bool:
         on_it = app("=", plan.variable, anchor)
         if scope.missing(anchor):
             return False
-        if not scope.shows_directly(negation(on_it)):
-            if not scope.assuming(on_it).shows(app(sign, plan.form, 0)):
-                return False
+        is_avoided = scope.shows_directly(negation(on_it))
+        if not is_avoided and not scope.assuming(on_it).shows(app(sign, plan.form, 0)):
+            return False
     follows = _grows_from_anchor if len(plan.anchors) == 1 else _has_one_hump
     return follows(plan, sign, scope)
 
@@ -292,12 +293,12 @@ def _approach(plan: Plan, anchor: Expr, side: int, scope: Scope) -> _Approach | 
     return _Approach(between, start, differentiate(form, t) * side)
 
 
-def _value_at(form: Expr, t: Expr, anchor: Expr, side: int, scope: Scope) -> Expr | None:
+def _value_at(form: Expr, t: Var, anchor: Expr, side: int, scope: Scope) -> Expr | None:
     from derive.prover.analysis import limit
 
     if "oo" not in anchor.heads:
         value = substitute(form, dict.fromkeys(t.names, anchor))
         if not scope.missing(value):
             return value
-    value = limit(form, t, anchor, side, scope)
-    return None if value is None or "oo" in value.heads else value
+    end = limit(form, t, anchor, side, scope)
+    return None if end is None or "oo" in end.heads else end

@@ -59,8 +59,8 @@ class _Sums:
 
     def signs(self, names: frozenset[str]) -> Iterator[Expr]:
         """A sum of terms of one sign has that sign, and is at least as large as any of them."""
-        places = [Var(name) for name in sorted(names & self.scope.domain.integers)]
-        places = [k for k in (*places, self.low) if self.scope.shows(self.covers(k))]
+        wholes = map(Var, sorted(names & self.scope.domain.integers))
+        places = [k for k in (*wholes, self.low) if self.scope.shows(self.covers(k))]
         for body in self.bodies:
             for sign in (">", ">=", "<", "<="):
                 if self.typical.shows(app(sign, body, 0)):
@@ -79,7 +79,7 @@ class _Sums:
                     yield app("<=", self.total(c) ** 2, self.total(a) * self.total(b))
 
     def jensen(self) -> Iterator[list[Expr]]:
-        """For a body `weight*f(u)`, with `f` convex or concave on an interval that holds every `u`."""
+        """For a body `weight*f(u)`, with `f` convex or concave where the `u` lie."""
         t = fresh("t", self.typical.names | joined("+", self.bodies).names)
         readings = [r for body in self.bodies for r in self._as_weighted(body, t)]
         for weight, shape, inner in list(dict.fromkeys(readings))[:MAX_TRIES]:

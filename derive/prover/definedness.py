@@ -58,7 +58,7 @@ def parts(node: Expr, taken: frozenset[str] = frozenset()) -> list[Part]:
         case App("Sum" | "Product" | "forall" as head, (body, Var(name) as index, *limits)):
             if name in (taken := taken | node.names):
                 index = fresh(name, taken | body.names)
-            guard = TRUE
+            guard: Expr = TRUE
             if head != "forall":
                 guard = condition("low <= i <= high", low=limits[0], i=index, high=limits[1])
             inner = Part(substitute(body, {name: index}), guard, index)

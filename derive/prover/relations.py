@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import partial
 from importlib import import_module
 
-from derive.language.expression import RELATIONS, App, Expr, Var, app, negation, walk
+from derive.language.expression import MOMENTS, RELATIONS, App, Expr, Var, joined, negation, walk
 from derive.language.functions import ARRAY_FUNCTIONS
+from derive.language.meaning import constant
 from derive.prover.algebra import identities
 from derive.prover.algebra.field import NIL, Field, Formula, Junction, Split, Test, opposite
 from derive.prover.algebra.lemmas import lemmas
@@ -63,11 +64,8 @@ def shows_relation(relation: App, scope: Scope) -> bool:
         return True
     scope = scope.where_defined(relation)
     if mentions_arrays(relation, scope) or relation.names & scope.domain.shapes.keys():
-        if _method("arrays")(relation, scope):
-            return True
-        if scope.has_shape(relation):
-            return False
-    if relation.heads & {"E", "Var", "Cov"} and _method("moments")(relation, scope):
+        return _method("arrays")(relation, scope)
+    if relation.heads & MOMENTS and _method("moments")(relation, scope):
         return True
     return shows_condition(relation, scope)
 
@@ -110,7 +108,7 @@ def _by_cases(condition: Expr, scope: Scope) -> bool:
 
 
 def _in_each(split: Split, condition: Expr, scope: Scope) -> bool:
-    cases = [scope.assuming(case) for case in split.cases]
+    cases = [scope.in_case(case, condition) for case in split.cases]
     return scope not in cases and all(case.shows(condition) for case in cases)
 
 
@@ -127,7 +125,7 @@ def _by_members(condition: Expr, scope: Scope) -> bool:
     match condition:
         case App("or", members):
             return any(
-                scope.assuming(*map(negation, members[:k])).shows(member)
+                scope.in_case(negation(joined("or", members[:k])), member).shows(member)
                 for k, member in enumerate(members)
             )
     return False
@@ -151,8 +149,9 @@ def _is_implied(field: Field, question: Formula, scope: Scope, *, transfers: boo
             return True
     if _is_impossible(field, Junction("and", ()) if rest is False else opposite(rest), scope):
         return True
-    is_inequality = isinstance(rest, Test) and rest.signs != NIL
-    return transfers and is_inequality and _is_transferred(field, rest, scope)  # type: ignore[arg-type]
+    if isinstance(rest, Test) and rest.signs != NIL and transfers:
+        return _is_transferred(field, rest, scope)
+    return False
 
 
 def _is_transferred(field: Field, test: Test, scope: Scope) -> bool:
@@ -190,11 +189,11 @@ def _is_impossible(field: Field, failure: Formula, scope: Scope) -> bool:
 def point_of(field: Field, model: Model) -> dict:
     """The values that a model gives to plain variables."""
     values = {field.atoms[number].tree: value for number, value in model.items()}
-    for variable, value in field.hints.values.items():
-        if not value.names and (number := formula(field, app("=", value, 0))):
-            values[variable] = number.value.constant  # type: ignore[union-attr,assignment]
+    for variable, written in field.hints.values.items():
+        if (value := constant(written)) is not None:
+            values[variable] = value
     named = ((tree.name, value) for tree, value in values.items() if isinstance(tree, Var))
-    return {name: value for name, value in named if name[0] != "#" and value is not None}
+    return {name: value for name, value in named if name[0] != "#"}
 
 
 def is_empty(scope: Scope) -> bool:

@@ -11,6 +11,7 @@ from derive.language.domain import Domain
 from derive.language.expression import (
     BINDERS,
     INTEGERS,
+    MOMENTS,
     RELATIONS,
     TRUE,
     App,
@@ -89,7 +90,12 @@ class Scope:
     def inside(self, part: Part) -> Scope:
         """Where a part is evaluated. Its index must be a name that this scope does not have."""
         whole = app("in", part.index, INTEGERS) if part.index else TRUE
-        return self.assuming(whole, TRUE if self.has_shape(part.guard) else part.guard)
+        return self.assuming(whole).in_case(part.guard, part.expr)
+
+    def in_case(self, case: Expr, goal: Expr) -> Scope:
+        """Assume what holds at only some entries or outcomes, unless the goal sees the others."""
+        is_one_outcome = case.names & self.domain.random and goal.heads & MOMENTS
+        return self if is_one_outcome or self.has_shape(case) else self.assuming(case)
 
     def has_shape(self, expr: Expr) -> bool:
         return bool(self.domain.shapes) and bool(shape_of(expr, self.domain.shapes))

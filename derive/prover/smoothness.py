@@ -20,10 +20,12 @@ from derive.language.expression import (
     Var,
     app,
     fresh,
+    joined,
     operands,
     substitute,
     target_name,
     transform,
+    walk,
     with_children,
 )
 from derive.language.functions import FUNCTIONS
@@ -42,7 +44,7 @@ _EDGED = {"sqrt", "asin", "acos", "acosh"}
 
 @dataclass(frozen=True)
 class Derivative:
-    """Wherever the derivative exists, it equals `value` and the `conditions` hold; and conversely."""
+    """The derivative exists just where the `conditions` hold, and equals `value` there."""
 
     value: Expr
     conditions: tuple[Expr, ...] = ()
@@ -76,7 +78,7 @@ def _own(node: Expr, names: frozenset[str]) -> Iterator[Expr]:
             yield from _of_power(base, exponent, names)
         case App(head, (left, right)) if head in RELATIONS:
             yield app("kink", app("!=", left, right))
-        case App("Sum" | "Product", (body, _, low, high)):
+        case App("Sum" | "Product", (_, _, low, high)):
             if (low + high).names & names:
                 yield FALSE
             elif node.head == "Product":
@@ -110,8 +112,9 @@ def unmarked(requirement: Expr, **replacements: Expr) -> Expr:
     """Drop the marks; `kink=TRUE` drops the conditions that bear that mark."""
 
     def change(node: Expr) -> Expr:
-        is_mark = isinstance(node, App) and node.head in {"kink", "edge"}
-        return replacements.get(node.head, node.args[0]) if is_mark else node  # type: ignore[attr-defined]
+        if isinstance(node, App) and node.head in {"kink", "edge"}:
+            return replacements.get(node.head, node.args[0])
+        return node
 
     return transform(requirement, change)
 
@@ -120,7 +123,9 @@ def derivative(node: App, scope: Scope) -> Derivative | None:
     """Carry out one `diff`, in a scope where the relation that it stands in is defined."""
     body, target, order = node.args
     assert isinstance(order, Num)
-    body = transform(body, lambda part: _guard_zeroth_power(part, scope))
+    inner_orders = (n.args[2] for n in walk(node) if isinstance(n, App) and n.head == "diff")
+    total_order = int(constant(joined("+", inner_orders)) or 0)
+    body = _prepared(body, total_order, scope, target.names)
     needs = smoothness(body, frozenset({target_name(target)}))
     if FALSE in needs:
         return None
@@ -138,13 +143,19 @@ def derivative(node: App, scope: Scope) -> Derivative | None:
     return None if "diff" in body.heads else Derivative(body, tuple(conditions))
 
 
-def _guard_zeroth_power(node: Expr, scope: Scope) -> Expr:
-    """The slope of x**k is k*x**(k - 1), which is undefined where x and k are both zero."""
+def _prepared(expr: Expr, order: int, scope: Scope, taken: frozenset[str]) -> Expr:
+    """Rename indices apart, and set the lowest powers aside.
+
+    The slope of x**k is k*x**(k - 1), which is undefined where x and k are both zero.
+    """
+    if not expr.heads & {"**", "Sum", "Product"}:
+        return expr
+    own = parts(expr, taken | scope.names)
+    node = with_children(expr, (_prepared(p.expr, order, scope.inside(p), taken) for p in own))
     match node:
         case App("**", (base, exponent)) if constant(exponent) is None and base.names:
-            text = "b != 0 or e >= 3 or e not in Z"
-            if not scope.shows(condition(text, b=base, e=exponent)):
-                low = ((base**k, app("=", exponent, k)) for k in range(3))
+            if not scope.shows(condition(f"b != 0 or e >= {order}", b=base, e=exponent)):
+                low = ((base**k, app("=", exponent, k)) for k in range(order))
                 return app("Piecewise", *(part for piece in low for part in piece), node, TRUE)
     return node
 
@@ -236,7 +247,8 @@ def without_derivatives(expr: Expr, scope: Scope) -> Derivative:
             return Derivative(expr)
         case App(head) if head not in {"/", "**", "Product", *_PLAIN, *FUNCTIONS}:
             return Derivative(expr)
-    children, implied = [], []
+    children: list[Expr] = []
+    implied: list[Expr] = []
     for part in parts(expr, scope.names):
         taken = without_derivatives(part.expr, scope.inside(part))
         children.append(taken.value)

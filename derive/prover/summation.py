@@ -116,7 +116,7 @@ def _by_logarithms(relation: App, scope: Scope) -> bool:
 
 
 def _by_common_range(sign: str, gap: Expr, scope: Scope) -> bool:
-    """Shift indices so that entries agree, or else so that ranges start alike; then peel the ends."""
+    """Shift indices so that entries agree, or else so that ranges start alike; peel the ends."""
     totals = _finite(gap, "Sum", "Product")
     tried = []
     for shift in (_offset_of_entries, lambda total: 1 - _offset(total.args[2], scope)):
@@ -214,17 +214,18 @@ def _rearranged(total: App, others: list[App], scope: Scope) -> Expr | None:
     if any(scope.shows_directly(app("=", step, -1)) for step in _strides(body, name)):
         return app(total.head, substitute(body, {name: low + high - i}), i, low, high)
     for start, cut in (other.args[2:] for other in others):
-        if start == low and _distance(cut, high, scope) is None:
-            if scope.shows(condition("a - 1 <= cut <= b", a=low, cut=cut, b=high)):
-                halves = (app(total.head, body, i, *ends) for ends in ((low, cut), (cut + 1, high)))
-                return (plus if total.head == "Sum" else times)(*halves)
+        is_inside = condition("a - 1 <= cut <= b", a=low, cut=cut, b=high)
+        if start == low and _distance(cut, high, scope) is None and scope.shows(is_inside):
+            halves = (app(total.head, body, i, *ends) for ends in ((low, cut), (cut + 1, high)))
+            return (plus if total.head == "Sum" else times)(*halves)
     for inner in outermost(body, "Sum") if total.head == "Sum" else ():
         j, (first, last) = fresh("j", body.names | total.names | i.names), inner.args[2:]
         term, rest = _as_one_sum(body, (first, last), j)
         lead = _distance(i, last, scope)
-        if rest == ZERO and lead is not None and name not in first.names | total.names:
-            if scope.shows(app(">=", first - lead, low)):
-                return app("Sum", app("Sum", term, i, j - lead, high), j, first, high + lead)
+        if rest != ZERO or lead is None or name in first.names | total.names:
+            continue
+        if scope.shows(app(">=", first - lead, low)):
+            return app("Sum", app("Sum", term, i, j - lead, high), j, first, high + lead)
     return None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from derive.language.domain import Domain
 from derive.language.expression import App, Expr, Var, app, substitute, walk
 from derive.language.meaning import constant
 from derive.prover.algebra import reading
@@ -22,10 +23,11 @@ _ARITHMETIC = frozenset(
 
 def learn_domain(field: Field) -> None:
     """Simple conditions come first, since they may settle a sign that a later one needs."""
+    # A condition on x[i] says nothing of the range of i, so the declared shapes are left out.
     conditions = dict.fromkeys(
         part
         for condition in field.domain.constraints
-        for part in (*necessities(condition, field.domain), condition)
+        for part in (*necessities(condition, Domain()), condition)
     )
     field.laws = [law for law in conditions if isinstance(law, App) and law.head == "forall"]
     for condition in sorted(conditions, key=lambda c: (not c.heads <= _ARITHMETIC, c.size)):
@@ -93,25 +95,25 @@ def _learn_zero(field: Field, zero: Ratio) -> None:
     """Solve for an unknown if that is plain, or else keep the equation as a relation."""
     for number in sorted(zero.atoms, key=lambda k: (field.atoms[k].integer, -k)):
         atom, parts = field.atoms[number], zero.by_powers_of(number)
-        is_whole = field.is_integer(Ratio.atom(number) - zero / parts.get(1, zero))
-        if atom.kind == "unknown" and not atom.integer and set(parts) == {0, 1} and is_whole:
-            if not field.is_generic(atom.tree.names):
-                field.hints.integers.add(atom.tree)
-                raise Restart
         if atom.kind != "unknown" or max(parts) > 1 or 0 in plain_signs(field, parts[1]):
             continue
-        value = tree(field, -parts.get(0, Ratio.of(0)) / parts[1])
+        solution = -parts.get(0, Ratio.of(0)) / parts[1]
+        value, is_whole = tree(field, solution), field.is_integer(solution)
+        if field.is_generic(atom.tree.names | value.names):
+            continue
         own_name = atom.tree.children[0].names if atom.tree.children else atom.tree.names
-        is_free = not own_name & value.names and not field.is_generic(atom.tree.names | value.names)
-        stays_whole = not atom.integer or field.is_integer(reading.read(field, value))
-        if is_free and stays_whole and atom.tree not in field.hints.values:
-            field.hints.values[atom.tree] = value
+        if own_name.isdisjoint(value.names):
+            if (is_whole or not atom.integer) and atom.tree not in field.hints.values:
+                field.hints.values[atom.tree] = value
+                raise Restart
+        elif is_whole and not atom.integer:  # x = floor(x)
+            field.hints.integers.add(atom.tree)
             raise Restart
     field.relate(zero)
 
 
 def _opened(law: Expr) -> tuple[list[str], Expr]:
-    names = []
+    names: list[str] = []
     while isinstance(law, App) and law.head == "forall":
         names += law.args[1].names
         law = law.args[0]
@@ -120,10 +122,8 @@ def _opened(law: Expr) -> tuple[list[str], Expr]:
 
 def _patterns(body: Expr, names: list[str]) -> Iterator[App]:
     """The entries whose indices fix the quantified names."""
-    for node in walk(body):
-        if isinstance(node, App) and node.head == "index":
-            if set(map(Var, names)) <= set(node.args[1:]):
-                yield node
+    entries = (node for node in walk(body) if isinstance(node, App) and node.head == "index")
+    return (entry for entry in entries if set(map(Var, names)) <= set(entry.args[1:]))
 
 
 def apply_laws(field: Field, entry: App) -> None:

@@ -132,7 +132,11 @@ class Field:
         return atom if atom and atom.kind in kinds else None
 
     def relate(self, zero: Ratio) -> None:
-        if zero.constant is None and zero not in self.relations:
+        """Rewrite by this from now on, unless that would bring in a generic index."""
+        if zero.constant is not None or zero in self.relations:
+            return
+        leading = Ratio.monomial(zero.monomials[0][1])
+        if not self.is_generic(self.names(zero) - self.names(leading)):
             self.relations.append(zero)
 
     def reduce(self, value: Ratio) -> Ratio:

@@ -20,7 +20,7 @@ def cancels_by_exponents(field: Field, value: Ratio) -> bool:
 
 
 def _whole_combination(field: Field, value: Ratio, kinds: set[str]) -> Ratio | None:
-    """A positive multiple of `value` that is a small whole combination of such atoms, plus a rest."""
+    """A positive multiple of `value` in which such atoms have small whole coefficients."""
     scales = [c for c, term in value.terms if field.behind(term, *kinds)]
     if not scales or not value.is_polynomial:
         return None

@@ -9,7 +9,9 @@ from itertools import combinations
 
 from derive.language.meaning import condition
 from derive.prover.algebra.field import NIL, Application, Field, Formula, Junction, Test, opposite
+from derive.prover.algebra.ratios import Ratio
 from derive.prover.algebra.reading import formula
+from derive.prover.algebra.signs import plain_signs
 from derive.prover.algebra.solver import related
 
 MAX_COMPARED = 7  # values of one function that are compared pair by pair
@@ -77,8 +79,16 @@ def _instance(field: Field, text: str, *uses: Application) -> Formula:
     if (text, uses) not in field.memory:
         values = [field.reduce(value) for use in uses for value in (use.argument, use.value)]
         names = dict(zip("xfyg", map(field.placeholder, values), strict=False))
-        undefined = [Test(value.denominator, NIL) for value in values if not value.is_polynomial]
+        undefined = [Test(pole, NIL) for pole in dict.fromkeys(_poles(field, values))]
         unmet = [opposite(use.given) for use in uses if use.given]
         fact = formula(field, condition(text, **names))
         field.memory[text, uses] = Junction("or", (*undefined, *unmet, fact))
     return field.memory[text, uses]
+
+
+def _poles(field: Field, values: list[Ratio]) -> Iterator[Ratio]:
+    """What must not be zero for these values to mean anything, unless it plainly never is."""
+    atoms = [field.atoms[k] for k in field.closure(k for value in values for k in value.atoms)]
+    poles = [value.denominator for value in (*values, *(arg for a in atoms for arg in a.args))]
+    poles += [atom.args[0] for atom in atoms if atom.kind == "log"]
+    return (pole for pole in poles if 0 in plain_signs(field, pole))

@@ -10,7 +10,7 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-MAX_TERMS = 200_000
+MAX_TERMS, MAX_POWER, MAX_DIGITS = 200_000, 10_000, 4_000_000
 MAX_TERMS_TO_FACTOR = 2_000
 MAX_DEGREE_TO_FACTOR = 400
 MAX_TERMS_TO_SHARE, MAX_SHARED = 24, 10_000
@@ -96,9 +96,11 @@ class Ratio:
     def __pow__(self, power: int) -> Ratio:
         if power == 1:
             return self
+        if self.constant is not None and abs(power) * len(self.text) < MAX_DIGITS and self:
+            return Ratio.of(self.constant**power)
         count, size = max(len(self.top), len(self.bottom)), abs(power)
-        trivial = count == 1 and abs(self.leading) == 1
-        if not trivial and (size > 100_000 or comb(size + count - 1, size) > MAX_TERMS):
+        is_monomial = count == 1 and abs(self.leading) == 1
+        if not is_monomial and (size > MAX_POWER or comb(size + count - 1, size) > MAX_TERMS):
             raise Stuck("a power too large to expand")
         top, bottom = (self.top, self.bottom) if power >= 0 else (self.bottom, self.top)
         return _ratio(top**size, bottom**size)

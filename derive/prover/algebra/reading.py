@@ -93,14 +93,17 @@ def _form(field: Field, expr: Expr) -> Ratio:
                 body = differentiate(body, target)
             return opaque(field, expr) if "diff" in body.heads else read(field, body)
         case Call(name, (argument,), primes):
-            inner = read(field, argument)
-            written = Call(name, (tree(field, inner),), primes)
-            value = field.atom((name, primes, inner), lambda: Atom("opaque", written, (inner,)))
-            field.applications[Application(f"{name} {primes}", inner, value)] = None
-            return value
+            return _arbitrary(field, name, primes, read(field, argument))
     if shape_of(expr, field.domain.shapes):
         raise Stuck("an array")
     return opaque(field, expr)
+
+
+def _arbitrary(field: Field, name: str, primes: int, argument: Ratio) -> Ratio:
+    written = Call(name, (tree(field, argument),), primes)
+    value = field.atom((name, primes, argument), lambda: Atom("opaque", written, (argument,)))
+    field.applications[Application(f"{name} {primes}", argument, value)] = None
+    return value
 
 
 def opaque(field: Field, expr: Expr, signs: Signs = ANY) -> Ratio:

@@ -162,7 +162,8 @@ def _about_atom(field: Field, number: int) -> list[str]:
 def _formula(field: Field, formula: Formula) -> str:
     if isinstance(formula, Junction):
         neutral = "true" if formula.connective == "and" else "false"
-        return f"({formula.connective} {neutral} {' '.join(_formula(field, p) for p in formula.parts)})"
+        parts = " ".join(_formula(field, part) for part in formula.parts)
+        return f"({formula.connective} {neutral} {parts})"
     value, signs = formula.value, formula.signs
     if signs not in _OPERATORS:
         return "true" if signs else "false"

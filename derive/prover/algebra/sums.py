@@ -198,7 +198,7 @@ def _flattened(field: Field, term: Ratio, index: Index) -> tuple[list[Index], Ex
 
 
 def _in_best_order(field: Field, indices: list[Index], body: Expr) -> Ratio:
-    """Try each index as the outermost. All give the same value, so any fixed choice is canonical."""
+    """Try each index as the outermost. All are equal, so the least is a canonical choice."""
     results = []
     for outer in indices:
         inner = body
