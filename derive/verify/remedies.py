@@ -55,7 +55,8 @@ def _candidates(claim: Claim) -> Iterator[Expr]:
             yield from (app(sign, x, y) for sign in _SIGNS)
     yield from (app(sign, x, 0) for sign in _SIGNS for x in scalars)
     yield from (app(sign, x, y) for x, y in combinations(scalars[:4], 2) for sign in _SIGNS)
-    yield from (condition(text, x=x) for text in angles + _RANGES for x in scalars)
+    reals = [x for x in scalars if x.name not in domain.integers]
+    yield from (condition(text, x=x) for text in angles + _RANGES for x in reals)
     free = [x for x in scalars if not any(x.name in c.names for c in domain.constraints)]
     # Many slips vanish at 0 and 1, so say that only of a name that is customary for a label.
     yield from (condition(text, x=x) for text in _LABELS for x in free if x.name[0] in "gty")
