@@ -14,12 +14,13 @@ from fractions import Fraction
 from typing import NoReturn, TypeVar
 
 from derive.errors import InputError
+from derive.language.cursor import MAX_DEPTH
 from derive.language.expression import INFINITY, PI, App, Expr, Num, app, joined
 from derive.language.latex import names, operators, vocabulary
 from derive.language.latex.groups import Tokens
 from derive.language.latex.notation import Doubt, Notation, Noticed
 from derive.language.latex.tokens import Token, spelled
-from derive.language.parser import MAX_DEPTH, MAX_DIGITS
+from derive.language.values import MAX_DIGITS
 
 Read = TypeVar("Read")
 BARS = ("|", r"\|")

@@ -26,7 +26,7 @@ from derive.language.latex.groups import Tokens
 from derive.language.latex.notation import Doubt
 from derive.language.latex.subscripts import flat_name
 from derive.language.latex.tokens import spelled
-from derive.language.parser import MAX_ORDER
+from derive.language.values import MAX_ORDER
 
 if TYPE_CHECKING:
     from derive.language.latex.grammar import Reader
