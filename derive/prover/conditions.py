@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from derive.language.expression import (
     FALSE,
+    MOMENTS,
     ONE,
     ZERO,
     App,
@@ -125,6 +126,11 @@ def existence(node: Expr, scope: Scope) -> tuple[Expr, ...] | None:
 
             needs = smoothness(node, scope.domain.shapes)
             return None if needs is None else _unmet(tuple(needs), scope)
+        case App("diff") if node.heads & MOMENTS:
+            from derive.prover.moments import without_moments
+
+            lowered = without_moments(node, scope)
+            return () if lowered and not missing(lowered, scope) else None
         case App("diff"):
             return _for_derivative(node, scope)
     return None

@@ -65,8 +65,8 @@ def shows_relation(relation: App, scope: Scope) -> bool:
     scope = scope.where_defined(relation)
     if mentions_arrays(relation, scope) or relation.names & scope.domain.shapes.keys():
         return _method("arrays")(relation, scope)
-    if relation.heads & MOMENTS and _method("moments")(relation, scope):
-        return True
+    if relation.heads & MOMENTS:
+        return _method("moments")(relation, scope)
     return shows_condition(relation, scope)
 
 
