@@ -1,0 +1,195 @@
+"""The stored power series, recognised by the ratio of one term to the last.
+
+Inside its radius a power series may be differentiated term by term, so polynomial weights and a
+later start need no entries of their own.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import permutations, product
+
+from derive.language.expression import (
+    ONE,
+    ZERO,
+    App,
+    Expr,
+    Num,
+    Var,
+    app,
+    joined,
+    lift,
+    operands,
+    substitute,
+)
+from derive.language.meaning import condition, formula
+from derive.prover.algebra.ratios import Stuck
+from derive.prover.analysis.cases import Case, whole
+from derive.prover.analysis.terms import Algebra, Powers, tree, without
+from derive.prover.derivatives import differentiate
+from derive.prover.tidy import plus, times
+
+MAX_SHIFT = 4
+MAX_DEGREE = 6
+
+
+@dataclass(frozen=True)
+class PowerSeries:
+    """The sum from j = 0 of terms that start at 1 and have the ratio z*(j + upper)/(j + lower)."""
+
+    name: str
+    upper: tuple[str, ...]
+    lower: tuple[str, ...]
+    conditions: str
+    value: str
+
+
+BINOMIAL = PowerSeries("the binomial series", ("a",), ("1",), "1 > z > -1", "(1 - z)**(-a)")
+_HOMOGENEOUS = "b**a*(b - b*z)**(-a)"  # the same for whole a, and shaped like (x + y)**n
+_ARCSINE = "the series of the arcsine"
+# fmt: off
+SERIES = (
+    PowerSeries("the geometric series", (), (), "1 > z > -1", "1/(1 - z)"),
+    PowerSeries("the exponential series", (), ("1",), "True", "exp(z)"),
+    PowerSeries("the logarithmic series", ("1",), ("2",), "1 > z > -1", "-log(1 - z)/z"),
+    BINOMIAL,
+    PowerSeries("the series of cosh", (), ("1/2", "1"), "z > 0", "cosh(2*sqrt(z))"),
+    PowerSeries("the series of the cosine", (), ("1/2", "1"), "0 > z", "cos(2*sqrt(-z))"),
+    PowerSeries("the series of atanh", ("1/2",), ("3/2",), "1 > z > 0", "atanh(sqrt(z))/sqrt(z)"),
+    PowerSeries("the series of the arctangent", ("1/2",), ("3/2",), "0 > z > -1",
+                "atan(sqrt(-z))/sqrt(-z)"),
+    PowerSeries(_ARCSINE, ("1/2", "1/2"), ("1", "3/2"), "1 > z > 0", "asin(sqrt(z))/sqrt(z)"),
+    PowerSeries(_ARCSINE, ("1",), ("3/2",), "1 > z > 0", "asin(sqrt(z))/(sqrt(z)*sqrt(1 - z))"),
+    PowerSeries(_ARCSINE, ("1", "1"), ("3/2", "2"), "1 > z > 0", "asin(sqrt(z))**2/z"),
+)
+# fmt: on
+
+
+@dataclass
+class Hypergeometric:
+    """`k**degree * body`, where body(k + 1)/body(k) = z*(k + upper)/(k + lower) and z is not 0."""
+
+    body: Expr
+    degree: int
+    z: Expr = ONE
+    falling: Expr = ONE  # the b of a factor b**(n - k)
+    upper: list[Expr] = field(default_factory=list)
+    lower: list[Expr] = field(default_factory=list)
+
+
+def hypergeometric(powers: Powers, algebra: Algebra) -> Hypergeometric | None:
+    """The variable counts from 0, and no base of an exponential is zero."""
+    case, degree = algebra.case, algebra.degree(powers)
+    if degree is None or degree < 0:
+        return None
+    factors = without(powers, algebra.variable)
+    term = Hypergeometric(tree({factors: ONE}), degree)
+
+    def line(expr: Expr) -> tuple[Expr, int]:
+        intercept, slope = algebra.line(expr) or (case.tidy(expr), ZERO)
+        if algebra.varies(intercept) or (count := whole(slope)) is None or abs(count) > 12:
+            raise Stuck
+        return intercept, count
+
+    def include(intercept: Expr, slope: int, count: int) -> None:
+        """Multiply the ratio by `(intercept + slope*k)**count`."""
+        term.z *= lift(slope) ** count
+        parameters = term.upper if count > 0 else term.lower
+        parameters += [case.tidy(intercept / slope)] * abs(count)
+
+    def gamma(argument: Expr, count: int) -> None:
+        intercept, slope = line(argument)
+        for step in range(min(slope, 0), max(slope, 0)):
+            include(intercept + step, slope, count if slope > 0 else -count)
+
+    try:
+        for base, power in factors:
+            match base, whole(power):
+                case App("exp", (Var(),)), _:
+                    term.z *= app("exp", power)
+                case App("**", (root, exponent)), int(count) if not algebra.varies(root):
+                    term.z *= root ** (rate := line(exponent)[1] * count)
+                    term.falling *= root ** max(-rate, 0)
+                case App("+"), int(count) if -MAX_DEGREE <= count < 0 and algebra.line(base):
+                    intercept, slope = line(base)
+                    include(intercept, slope, -count)
+                    include(intercept + slope, slope, count)
+                case App("gamma", (argument,)), int(count) if abs(count) <= MAX_DEGREE:
+                    gamma(argument, count)
+                case App("binomial", (top, bottom)), int(count) if abs(count) <= MAX_DEGREE:
+                    start, slope = line(bottom)
+                    if algebra.inside.shows(condition("b > -1, a - b > -1", a=top, b=bottom)):
+                        gamma(top + 1, count)
+                    elif algebra.varies(top) or (start, slope, count) != (ZERO, 1, 1):
+                        return None  # only binomial(a, k) keeps its ratio through its zeros
+                    gamma(bottom + 1, -count)
+                    gamma(top - bottom + 1, -count)
+                case _:
+                    return None
+    except Stuck:
+        return None
+    for value in list(term.upper):
+        if value in term.lower:
+            term.upper.remove(value)
+            term.lower.remove(value)
+    term.z = case.tidy(term.z)
+    return term
+
+
+def stored_sum(term: Hypergeometric, first: Expr, case: Case, *, ends: bool = False) -> Expr | None:
+    """The sum over all k, where `first` is the body at 0. A series that `ends` has no radius."""
+    if term.degree > MAX_DEGREE:
+        return None
+    for series in [BINOMIAL] if ends else SERIES:
+        for start, weights, values in _alignments(series, term, case):
+            coefficients: list[Expr] = [ONE]
+            for j in range(start):
+                rises, falls = (
+                    joined("*", (formula(text, **values) + j for text in texts))
+                    for texts in (series.upper, series.lower)
+                )
+                coefficients.append(coefficients[-1] * term.z * rises / falls)
+            lead = coefficients.pop() * joined("*", (weight + start for weight in weights))
+            if case.is_zero(lead):
+                continue
+            if not ends and not _converges(series, term.z, case):
+                break
+            weights += [lift(-start)] * term.degree
+            total, z = formula(_HOMOGENEOUS if ends else series.value), Var("z")
+            for weight in weights:
+                total = plus(times(z, differentiate(total, z)), times(weight, total))
+            skipped = (
+                coefficient * joined("*", (weight + j for weight in weights))
+                for j, coefficient in enumerate(coefficients)
+            )
+            total = substitute(total, {"z": term.z, "b": term.falling, **values}) - joined(
+                "+", skipped
+            )
+            case.scope.note("the binomial theorem" if ends else series.name)
+            return case.defined(first * total / lead)
+    return None
+
+
+def _converges(series: PowerSeries, z: Expr, case: Case) -> bool:
+    needs = (need.children for need in operands("and", condition(series.conditions, z=z)))
+    return all(case.sign(sides[0] - sides[1]) > 0 for sides in needs if sides)
+
+
+def _alignments(
+    series: PowerSeries, term: Hypergeometric, case: Case
+) -> Iterator[tuple[int, list[Expr], dict[str, Expr]]]:
+    """Ways to write the body as the stored term at j = k + start, times factors (j + weight)."""
+    if (len(series.upper), len(series.lower)) != (len(term.upper), len(term.lower)):
+        return
+    orders = product(range(MAX_SHIFT + 1), permutations(term.upper), permutations(term.lower))
+    for start, upper, lower in orders:
+        values = {"a": case.tidy(upper[0] - start)} if series is BINOMIAL else {}
+        weights: list[Expr] = []
+        sides = [(series.lower, lower, -1)] + [(series.upper, upper, 1)] * (not values)
+        for text, actual, direction in ((*p, d) for *s, d in sides for p in zip(*s, strict=True)):
+            stored = case.tidy(formula(text))
+            gap = whole(case.tidy(actual - stored - start)) if isinstance(actual, Num) else None
+            if gap is None or not 0 <= gap * direction <= MAX_SHIFT:
+                break
+            weights += [case.tidy(stored + i) for i in range(min(gap, 0), max(gap, 0))]
+        else:
+            yield start, weights, values
