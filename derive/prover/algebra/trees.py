@@ -15,7 +15,9 @@ def tree(field: Field, value: Ratio) -> Expr:
         return number(value.constant)
     if value.lone is not None:
         return field.atoms[value.lone].tree
-    top = plus(*(times(number(c), _monomial(field, powers)) for c, powers in value.monomials))
+    # Higher degrees first, and among equals the atoms in the order in which they were met.
+    terms = sorted(value.monomials, key=lambda term: (-sum(term[1].values()), sorted(term[1])))
+    top = plus(*(times(number(scale), _monomial(field, powers)) for scale, powers in terms))
     return top if value.is_polynomial else over(top, tree(field, value.denominator))
 
 
