@@ -95,7 +95,9 @@ class Definition:
         indices = {n for node in walk(body) for n in _subscripts(node)} | _COUNTERS
         own = {name for node in walk(self.left) for name in _subscripts(node)}
         arguments = self.left.children if isinstance(self.left, Call) else ()
-        return frozenset(own & indices).union(a.name for a in arguments if isinstance(a, Var))
+        return frozenset(own & indices & set("ijklmt")).union(
+            a.name for a in arguments if isinstance(a, Var)
+        )
 
     def for_plain_symbol(self) -> "Definition | None":
         """An estimate's value, for the symbol without its hat: authors often drop it."""

@@ -1,6 +1,5 @@
 """Whether a step that fails in every reading was meant as an identity."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -8,63 +7,67 @@ from derive.documents.models import MOMENTS, nodes
 from derive.documents.narrowing import holds, positive
 from derive.documents.questions import Judgement, Question, Role
 from derive.documents.readings import AS_LABELS, AS_SCALARS, Reading, readings, symbols
-from derive.errors import InputError
 from derive.language.claim import Claim
-from derive.language.expression import MIRRORED, Var, operands, walk
+from derive.language.domain import Domain
+from derive.language.expression import MIRRORED, Expr, Num, Var, operands, places, replace_at
 from derive.language.latex.drafts import family, head_of
+from derive.language.latex.printer import SIGNS
+from derive.language.latex.respelling import respell
+from derive.numeric import Counterexample
 from derive.verify import Result, Verdict, unchecked
-from derive.verify.decision import judged
+from derive.verify.decision import judged, sampled
+from derive.verify.edits import Edit
 from derive.verify.fixes import Budget, Fix, mendings
 
 _SMALL = 2.3  # the cost of an edit of about one symbol
 _NEAR = 60  # statements back, a definition is still trusted without further evidence
 _LEAST_SIZE = 8  # nodes; anything smaller is one edit away from too much
-_ABSORBING = {"C", "c", "const", "const.", "constant", "Const"}
+_MOST_SIZE = 200  # nodes, past which a search for edits takes too long
+_ABSORBING = ("O(", "o(", "O_cal(", "const")
 
 
 def weigh(question: Question, suspects: list[Reading]) -> Judgement:
+    """`suspects` are readings that fail, and whose sides have about the same symbols."""
     doubt = question.hedge or _doubt(question, suspects[0])
     if doubt and question.role is not Role.INSISTED:
         return Judgement(unchecked("", f"it does not hold as read, but {doubt}"))
     suspicion = None
     reason = "it does not hold as read, but may not be meant as an identity"
-    for reading in sorted(suspects, key=lambda r: r.symbols[0] != r.symbols[1])[:3]:
+    # If it fails as numbers, no guess at shapes is to blame.
+    as_numbers = [reading for reading in suspects if not reading.claim.domain.shapes] or suspects
+    for reading in sorted(as_numbers, key=lambda r: r.symbols[0] != r.symbols[1])[:2]:
         result = _refuted(question, reading)
-        if result.verdict is not Verdict.REFUTED:
-            reason = result.reason
+        if result.counterexample is None or not isinstance(result.claim, Claim):
+            reason = result.reason if result.verdict is Verdict.UNCHECKED else reason
             continue
-        fixes = list(islice(_small_edits(question, reading, result), 3))
-        if fixes or _speaks_for_itself(question, reading):
-            return Judgement(result, fixes=tuple(str(fix.claim) for fix in fixes))
-        if reading.symbols[0] == reading.symbols[1]:
-            suspicion = suspicion or result
+        fix = _small_edit(question, result.claim, result.counterexample)
+        result = replace(result, claim=reading.shown(result.claim))
+        if fix or _speaks_for_itself(question, reading):
+            return Judgement(result, fixes=(_written(question, fix),) if fix else ())
+        if reading.symbols[0] == reading.symbols[1] and suspicion is None:
+            suspicion = result
     return Judgement(unchecked("", reason), suspicion)
 
 
 def _doubt(question: Question, reading: Reading) -> str:
+    """A reason why failing is no fault here."""
     claim = reading.claim
-    values = (
-        child
-        for node in walk(claim.statement)
-        if head_of(node) in ("*", "**", "+", "exp", "neg")
-        for child in node.children
-    )
-    counted = {part for node in nodes(claim.statement, "index") for part in node.args[1:]}
-    if "i" in claim.statement.names and Var("i") in set(values) - counted:
+    indices = {part for entry in nodes(claim.statement, "index") for part in entry.args[1:]}
+    if "i" in claim.statement.names and Var("i") not in indices:
         return "i may be the imaginary unit"
+    if any(Var("d") in product.args[:-1] for product in nodes(claim.statement, "*")):
+        return "d may be a differential"
     terms = {str(term) for side in (claim.left, claim.right) for term in operands("+", side)}
-    if any(term.startswith(("O(", "o(", "O_cal(", "const")) for term in terms) or "C" in terms:
+    if "C" in terms or any(term.startswith(_ABSORBING) for term in terms):
         return "a term may absorb the difference"
-    if claim.relation != "=" and question.role is not Role.INSISTED:
-        reverse = replace(claim, relation=MIRRORED[claim.relation])
-        if question.role is not Role.LINK or not all(reading.symbols) or not holds(reverse):
+    if claim.relation != "=":
+        is_link = question.role is Role.LINK and all(reading.symbols)
+        if not (is_link and holds(replace(claim, relation=MIRRORED[claim.relation]))):
             return "an inequality may be a condition, or need one"
     if reading.premise:
+        swapped = (claim.statement if c == reading.premise else c for c in claim.domain.conditions)
         left, right = reading.premise.children
-        backwards = Claim(left, "=", right, replace(claim.domain, conditions=tuple(
-            claim.statement if c == reading.premise else c for c in claim.domain.conditions
-        )))  # fmt: skip
-        if holds(positive(backwards)):
+        if holds(positive(Claim(left, "=", right, Domain(tuple(swapped))))):
             return "it gives one solution of the equation before"
     return ""
 
@@ -72,17 +75,14 @@ def _doubt(question: Question, reading: Reading) -> str:
 def _refuted(question: Question, reading: Reading) -> Result:
     """*A counterexample obeys the document's own constraints.*"""
     claim = reading.claim
-    for equation in question.facts.equations if not question.premise else ():
+    for equation in () if question.premise else question.facts.equations:
         variants = (other.claim for other in readings(question, assumed=(equation,)))
-        same = (other for other in variants if other.statement == claim.statement)
+        same = (other for other in variants if other.statement == reading.claim.statement)
         claim = claim.assuming(*next(same, claim).domain.conditions)
-    try:
-        result = judged(positive(claim))
-        if result.verdict is Verdict.UNCHECKED and not claim.domain.constraints:
-            return judged(claim)
-    except InputError as error:
-        return unchecked(claim, error.message)
-    return result
+    needs_closed_form = claim.statement.heads & {"Integral", "Limit", "oo"}
+    check = judged if needs_closed_form else sampled
+    result = check(positive(claim))
+    return check(claim) if question.role is Role.INSISTED and not result.counterexample else result
 
 
 def _speaks_for_itself(question: Question, reading: Reading) -> bool:
@@ -91,30 +91,50 @@ def _speaks_for_itself(question: Question, reading: Reading) -> bool:
     if question.role is Role.INSISTED or (AS_LABELS in reading.guesses and first == second):
         return True
     is_sure = set(reading.guesses) <= {AS_SCALARS} and not reading.claim.statement.heads & MOMENTS
+    is_sure = is_sure and not any("(" in symbol for symbol in first | second)
     if question.role is Role.WORKED:
-        is_fresh = all(question.clock - d.clock < _NEAR for d in reading.unfolded)
-        return is_sure and is_fresh and second <= first
+        return is_sure and all(question.clock - d.clock < _NEAR for d in reading.unfolded)
     return question.role is Role.LINK and is_sure and first == second and not reading.unfolded
 
 
-def _small_edits(question: Question, reading: Reading, result: Result) -> Iterator[Fix]:
+def _small_edit(question: Question, claim: Claim, point: Counterexample) -> Fix | None:
     """*A small edit that mends a step is the best evidence that an identity was meant.*"""
-    claim = result.claim
-    assert isinstance(claim, Claim) and result.counterexample is not None
-    if (
-        question.role in (Role.LONE, Role.RESTATED)
-        and claim.right.size < _LEAST_SIZE > claim.left.size
-    ):
-        return
-    budget = Budget(_SMALL, may_repeat=question.role not in (Role.LONE, Role.ROW))
-    for fix in mendings(claim, result.counterexample, budget):
-        if fix.path and fix.old.span and _keeps_symbols(question, reading, fix):
-            yield fix
+    statement = claim.statement
+    is_small = max(side.read().size for side in (question.left, question.right)) < _LEAST_SIZE
+    if statement.size > _MOST_SIZE or (is_small and question.role in (Role.LONE, Role.RESTATED)):
+        return None
+    written = {path: node for path, node in places(statement) if path and node.span}
+    limits = {limit for total in nodes(statement, "Sum", "Product") for limit in total.args[2:]}
+    before = symbols(claim.left), symbols(claim.right)
+
+    def allows(edit: Edit) -> bool:
+        """To drop a symbol or to bring one in may only be to use a fact that we do not know."""
+        if edit.cost > _SMALL or (old := written.get(edit.path)) is None:
+            return False
+        if old in limits and head_of(edit.new) != "+" and not isinstance(edit.new, Num):
+            return False  # an empty sum mends anything
+        if old.names == edit.new.names:
+            return True
+        side, *path = edit.path
+        after = symbols(replace_at(statement.args[side], tuple(path), edit.new))
+        may_add = question.role is Role.WORKED or _are_akin(old, edit.new)
+        return after == before[side] or (may_add and after > before[side])
+
+    may_repeat = question.role not in (Role.LONE, Role.ROW)
+    found = islice(mendings(claim, point, Budget(_SMALL, may_repeat, allows)), 2)
+    right_first = sorted(found, key=lambda fix: -fix.path[0])
+    return next((fix for fix in right_first if sampled(fix.claim).verdict is Verdict.TESTED), None)
 
 
-def _keeps_symbols(question: Question, reading: Reading, fix: Fix) -> bool:
-    """To drop a symbol or to bring one in may only be to use a fact that we do not know."""
-    side = fix.path[0]
-    before, after = (symbols(claim.statement.args[side]) for claim in (fix.original, fix.claim))
-    is_swap = bool(family(fix.old) and family(fix.new))
-    return before == after or (before < after and (is_swap or question.role is Role.WORKED))
+def _are_akin(one: Expr, other: Expr) -> bool:
+    """Like `p_1` and `p_2`, which are easily written for each other."""
+    return bool(family(one) and family(other)) and str(one)[0] == str(other)[0]
+
+
+def _written(question: Question, fix: Fix) -> str:
+    """The mended step, in the document's own notation."""
+    sides = [str(question.left), str(question.right)]
+    side = (question.left, question.right)[fix.path[0]]
+    mended = respell(side.text, fix.original.statement, fix.path, fix.new, side.span)
+    sides[fix.path[0]] = " ".join(mended.split())
+    return f" {SIGNS[question.relation]} ".join(sides)

@@ -12,8 +12,9 @@ from derive.documents.questions import Judgement, Question, Role
 from derive.documents.readings import AS_SCALARS, Reading, readings
 from derive.errors import InputError
 from derive.language.claim import Claim
+from derive.language.expression import Var, substitute
 from derive.verify import Result, Verdict, at_best_tested, unchecked
-from derive.verify.decision import judged
+from derive.verify.decision import judged, sampled
 
 _FAILED = (Verdict.REFUTED, Verdict.UNCHECKED)
 
@@ -76,18 +77,20 @@ def _confirmed(reading: Reading) -> Result | None:
     claim, guesses = reading.claim, reading.guesses
     if (approximate := rounded(claim)) and not holds(claim):
         claim = approximate
-    if not holds(narrowed := positive(claim), or_else=claim):
+    if not holds(narrowed := positive(claim)):
         return None
-    if holds(claim) and (result := _verdict(claim, guesses)).verdict not in _FAILED:
-        return result
-    result = _verdict(narrowed, (*guesses, "if the variables are positive"))
-    return None if result.verdict in _FAILED else result
+    attempts = [(claim, guesses), (narrowed, (*guesses, "if the variables are positive"))]
+    for attempt, assumed in attempts[not holds(claim) :]:
+        if (result := _verdict(reading.shown(attempt), assumed)).verdict not in _FAILED:
+            return result
+    return None
 
 
 def _verdict(claim: Claim, guesses: tuple[str, ...]) -> Result:
     """*What holds only under a guess is at best tested.*"""
     try:
-        result = judged(claim)
+        has_limits = claim.statement.heads & {"Integral", "Limit", "oo"}
+        result = sampled(claim) if guesses and not has_limits else judged(claim)
     except InputError as error:  # the conditions that were gathered contradict each other
         return unchecked(claim, error.message)
     if not guesses or result.verdict in _FAILED:
@@ -103,15 +106,28 @@ def _accused(question: Question, tried: list[Reading]) -> Judgement:
         odd = ", ".join(sorted(first ^ second)[:4])
         reason = f"only one side has {odd}" if odd else "it does not hold as read"
         return Judgement(unchecked("", f"{reason}, so it may rest on something unstated"))
+    if question.role is Role.CONDITION:
+        if not any(_never_varies(reading.claim) for reading in suspects):
+            return Judgement(unchecked("", "it does not always hold, so it may be a condition"))
+        question = replace(question, role=Role.WORKED)
     if question.doubt:
         return Judgement(unchecked("", f"it does not hold as read, but {question.doubt}"))
     for reading in suspects if question.role is not Role.INSISTED else ():
         for assumption, claim in narrowings(reading.claim, AS_SCALARS in reading.guesses):
             if holds(claim):
-                result = _verdict(claim, (*reading.guesses, assumption))
+                result = _verdict(reading.shown(claim), (*reading.guesses, assumption))
                 if result.verdict is not Verdict.REFUTED:
                     return Judgement(result)
     return weigh(question, suspects)
+
+
+def _never_varies(claim: Claim) -> bool:
+    """Then it can be no condition on its symbols, and was meant as a result."""
+    gap, names = claim.left - claim.right, claim.statement.names
+    if claim.domain.shapes or claim.domain.functions or claim.domain.random or "index" in gap.heads:
+        return False
+    other = substitute(gap, {name: Var(f"{name}#") for name in names})
+    return holds(positive(replace(claim, left=gap, right=other)))
 
 
 def _is_comparable(question: Question, reading: Reading) -> bool:
@@ -119,7 +135,7 @@ def _is_comparable(question: Question, reading: Reading) -> bool:
     first, second = reading.symbols
     if question.role is Role.ROW:
         return first == second
-    if question.role is Role.WORKED:
-        return second <= first
+    if question.role in (Role.WORKED, Role.CONDITION):
+        return second <= first or (question.role is Role.CONDITION and not first)
     is_close = (first <= second or second <= first) and len(first ^ second) <= 2
     return is_close or question.role is Role.INSISTED

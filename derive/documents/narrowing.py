@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 
 from derive.documents.models import nodes
 from derive.errors import InputError
@@ -14,6 +14,7 @@ from derive.language.expression import (
     ONE,
     PI,
     ZERO,
+    App,
     Expr,
     Num,
     Var,
@@ -24,130 +25,141 @@ from derive.language.expression import (
     walk,
 )
 from derive.language.latex.drafts import head_of
+from derive.language.meaning import constant
 from derive.numeric import screen
 
-_BRANCHED = {"Abs", "sqrt", "Max", "Min", "sign", "Piecewise", "asin", "acos", "atan", "**"}
+Narrowed = Iterator[tuple[str, Claim]]
+
+_KINKED = {"Abs", "Max", "Min", "sign", "Piecewise"}
+_BRANCHED = _KINKED | {"sqrt", "asin", "acos", "atan"}
 _ANGLES = {"sin", "cos", "tan"}
 _DIMENSIONS = frozenset("nNdDkKmMpqrv")
-_ORDERS = {"<", "<=", ">", ">=", "and"}
+_BOUNDS = {"<", "<=", ">", ">=", "and"}
 
 
-def holds(claim: Claim, or_else: Claim | None = None) -> bool:
-    """At a glance. `or_else` is looked at in its place if no point of it could be tried."""
+def holds(claim: Claim) -> bool:
+    """At a glance, which is no verdict."""
     try:
-        if screen(claim):
-            return True
-        return (
-            or_else is not None
-            and or_else != claim
-            and "neg" in claim.statement.heads
-            and _undefined_for_positive(claim)
-            and screen(or_else)
-        )
+        return screen(claim)
     except InputError:
         return False
 
 
-def _undefined_for_positive(claim: Claim) -> bool:
-    return any(head_of(node.args[0]) == "neg" for node in nodes(claim.statement, "log", "sqrt"))
+def positive(claim: Claim) -> Claim:
+    """Every variable that the document has not bounded is positive, unless it plainly is not."""
+    bounds = (c for c in claim.domain.constraints if head_of(c) in _BOUNDS and len(c.names) == 1)
+    negated = (n.args[0] for n in nodes(claim.statement, "log", "sqrt"))
+    exempt = frozenset[str]().union(
+        *(bound.names for bound in bounds),
+        *(part.names for part in negated if head_of(part) == "neg" and len(part.names) == 1),
+    )
+    return claim.assuming(*(app(">", x, ZERO) for x in _numbers(claim) if not x.names & exempt))
+
+
+def rounded(claim: Claim) -> Claim | None:
+    """A value that is given in decimals is right to within its last digit."""
+    for exact, written in ((claim.left, claim.right), (claim.right, claim.left)):
+        decimals = [node for node in walk(written) if isinstance(node, Num) and node.digits]
+        is_figure = written.size <= 5 and written.heads <= {"neg", "*", "/", "**"}
+        if len(decimals) == 1 and is_figure and not claim.statement.names:
+            places = len(str(decimals[0]).partition(".")[2])
+            slack = abs(constant(written) or 0) / (decimals[0].value or 1) / 10**places
+            gap = app("Abs", exact - written)
+            return replace(claim, left=gap, relation="<=", right=Num(Fraction(slack)))
+    return None
+
+
+def narrowings(claim: Claim, has_arrays: bool) -> Narrowed:
+    """Each assumption that is plausible here, and the claim under it."""
+    yield from _regions(claim)
+    claim = positive(claim)
+    yield from _kinds_of_number(claim)
+    yield from _units(claim)
+    summed = [target_name(x) for x in _numbers(claim) if len(x.children) == 2]
+    for group in dict.fromkeys([*((name,) for name in summed), tuple(summed)]):
+        if group and (narrowed := reduce(_normalised, group, claim)) != claim:
+            yield f"if the {' and the '.join(group)} sum to one", narrowed
+    if has_arrays:  # read as numbers, they have one entry
+        sizes = sorted(claim.statement.names & _DIMENSIONS)
+        for group in dict.fromkeys([*((size,) for size in sizes), tuple(sizes)]):
+            ones = dict.fromkeys(group, ONE)
+            left, right = substitute(claim.left, ones), substitute(claim.right, ones)
+            yield "in one dimension", replace(claim, left=left, right=right)
 
 
 def _numbers(claim: Claim) -> list[Expr]:
-    """Each scalar variable, and a typical entry of each sequence."""
+    """Each scalar variable, and a typical entry of each sequence, unless its values are listed."""
     whole = app("and", claim.statement, *claim.domain.constraints)
     ranks = sequences(whole, claim.domain)
     listed = (c.children[0] for c in claim.domain.conditions if "set" in c.heads)
     fixed = {*claim.domain.shapes, *claim.domain.functions, *map(target_name, listed)}
     return [
-        app("index", Var(name), *(Var(f"#{k}") for k in range(ranks[name])))
+        app("index", Var(name), *map(Var, ("#i", "#j", "#k", "#l")[: ranks[name]]))
         if name in ranks
         else Var(name)
         for name in sorted(whole.names - fixed)
     ]
 
 
-def _unbounded(claim: Claim) -> Claim:
-    """Without the document's bounds, which may have been meant for another passage."""
-    kept = (c for c in claim.domain.conditions if head_of(c) not in _ORDERS or _is_range(c, claim))
-    return replace(claim, domain=Domain(tuple(kept)))
-
-
-def _is_range(condition: Expr, claim: Claim) -> bool:
-    """Whether it bounds an index or a probability."""
-    indices = (part for entry in nodes(claim.statement, "index") for part in entry.args[1:])
-    return "(" in "".join(condition.names) or any(index in condition.children for index in indices)
-
-
-def positive(claim: Claim) -> Claim:
-    """Every variable that the document has not bounded is positive."""
-    bounded = frozenset[str]().union(
-        *(c.names for c in claim.domain.constraints if head_of(c) in _ORDERS and len(c.names) == 1)
+def _regions(claim: Claim) -> Narrowed:
+    """Where a function has branches, the author may have one of them in mind."""
+    statement, numbers = claim.statement, _numbers(claim)
+    powers = [(node.args[0], constant(node.args[1])) for node in nodes(statement, "**")]
+    has_root = any(power is not None and power.denominator > 1 for _, power in powers)
+    if not (statement.heads & _BRANCHED or has_root or claim.relation != "="):
+        return
+    # The document's own bounds may have been meant for another passage.
+    indices = {part for entry in nodes(statement, "index") for part in entry.args[1:]}
+    kept = (
+        c
+        for c in claim.domain.conditions
+        if head_of(c) not in _BOUNDS or indices & set(c.children) or "(" in "".join(c.names)
     )
-    return claim.assuming(*(app(">", x, ZERO) for x in _numbers(claim) if not x.names & bounded))
+    free = replace(claim, domain=Domain(tuple(kept)))
+
+    def where(base: Claim, sign: str, bound: Fraction | int, values: list[Expr]) -> Claim:
+        return base.assuming(*(app(sign, value, bound) for value in values))
+
+    above_zero = where(free, ">", 0, numbers)
+    yield "if the variables are positive", above_zero
+    yield "if the variables are small", where(above_zero, "<", Fraction(1, 2), numbers)
+    yield "if the variables are large", where(free, ">", 3, numbers)
+    if statement.heads & _KINKED and all(power is not None for _, power in powers):
+        yield "if the variables are negative", where(free, "<", 0, numbers)
+    parts = [node.args[0] for node in nodes(statement, "Abs", "sign")]
+    parts += [node.args[0] - node.args[1] for node in nodes(statement, "Max", "Min")]
+    parts += [base for base, power in powers if power == 2 and head_of(base) == "+"]
+    parts = [part for part in parts if part.names and part.names <= statement.names]
+    for sign in (">", "<") if parts else ():
+        yield "for some signs of its terms", where(above_zero, sign, 0, parts)
 
 
-def narrowings(claim: Claim, has_arrays: bool) -> Iterator[tuple[str, Claim]]:
-    """Each assumption that is plausible here, and the claim under it."""
-    numbers, heads = _numbers(claim), claim.statement.heads
-    free = _unbounded(claim)
-    if heads & _BRANCHED or claim.relation != "=":
-        above_zero = free.assuming(*(app(">", x, ZERO) for x in numbers))
-        yield "if the variables are positive", above_zero
-        yield (
-            "if the variables are small",
-            above_zero.assuming(*(app("<", x, Fraction(1, 2)) for x in numbers)),
-        )
-        yield "if the variables are large", free.assuming(*(app(">", x, 3) for x in numbers))
-        yield "if the variables are negative", free.assuming(*(app("<", x, ZERO) for x in numbers))
-        signed = [node.args[0] for node in nodes(claim.statement, "Abs", "sign")]
-        signed += [a - b for a, b in (n.args[:2] for n in nodes(claim.statement, "Max", "Min"))]
-        signed += [n.args[0] for n in nodes(claim.statement, "**") if head_of(n.args[0]) == "+"]
-        for sign in (">", "<") if signed else ():
-            usable = (part for part in signed if part.names <= claim.statement.names)
-            yield (
-                "for some signs of its terms",
-                above_zero.assuming(*(app(sign, part, ZERO) for part in usable)),
-            )
-    claim = positive(claim)
-    exponents = [node.args[1] for node in nodes(claim.statement, "**")]
-    whole = [x for x in numbers if any(x.names & part.names for part in exponents)]
-    if whole or heads & {"sin", "cos", "floor", "ceiling", "binomial"}:
-        counts = [x for x in numbers if x in whole or str(x) in _DIMENSIONS]
+def _kinds_of_number(claim: Claim) -> Narrowed:
+    """Exponents may be whole numbers, and a label has two values."""
+    statement, numbers = claim.statement, _numbers(claim)
+    exponents = [node.args[1] for node in nodes(statement, "**")]
+    raised = [x for x in numbers if any(target_name(x) in part.names for part in exponents)]
+    if raised or statement.heads & {*_ANGLES, "floor", "ceiling", "binomial"}:
+        counts = [x for x in numbers if x in raised or str(x) in _DIMENSIONS]
         yield "for whole numbers", claim.assuming(*(app("in", x, INTEGERS) for x in counts))
     for x in numbers:
-        name = str(x.children[0] if x.children else x)
-        if name.split("_")[0] in ("y", "t") or (
-            x in whole and f"1 - {name}" in str(claim.statement)
-        ):
-            for other in (ZERO, -ONE):
-                binary = _with_only(claim, x, app("in", x, app("set", other, ONE)))
-                yield f"if {name} is {other} or 1", binary
-        if len(x.children) == 2 and heads & {"Sum"}:
-            yield f"if the {name} sum to one", _normalised(claim, name)
-    if has_arrays:
-        for size in sorted(claim.statement.names & _DIMENSIONS):
-            yield f"with {size} as the dimension", _changed(claim, {size: ONE})
-        yield "in one dimension", _changed(claim, dict.fromkeys(_DIMENSIONS, ONE))
-    for base in (2, 10) if "log" in heads else ():
+        name = target_name(x)
+        if name in ("y", "y_", "y_i", "t") or (x in raised and f"1 - {name}" in str(statement)):
+            others = [c for c in claim.domain.conditions if c.children[:1] != (x,)]
+            for value in (ZERO, -ONE):
+                binary = Domain((*others, app("in", x, app("set", value, ONE))))
+                yield f"if {name} is {value} or 1", replace(claim, domain=binary)
+
+
+def _units(claim: Claim) -> Narrowed:
+    statement = claim.statement
+    for base in (2, 10) if "log" in statement.heads else ():
         yield f"with logarithms to base {base}", _rewritten(claim, partial(_in_base, base))
-    if heads & _ANGLES and not claim.statement.names:
+    if statement.heads & _ANGLES and not statement.names:
         yield "with angles in degrees", _rewritten(claim, _in_degrees)
-    if any(isinstance(node, Num) and node.digits for node in walk(claim.statement)):
-        close = app("Abs", claim.left - claim.right), app("Abs", claim.left) / 20
-        yield "roughly", replace(claim, left=close[0], relation="<=", right=close[1])
-
-
-def _with_only(claim: Claim, x: Expr, condition: Expr) -> Claim:
-    kept = (c for c in claim.domain.conditions if c.children[:1] != (x,))
-    return replace(claim, domain=Domain((*kept, condition)))
-
-
-def _sides(claim: Claim, left: Expr, right: Expr) -> Claim:
-    return replace(claim, left=left, right=right)
-
-
-def _changed(claim: Claim, values: dict[str, Expr]) -> Claim:
-    return _sides(claim, *(substitute(side, values) for side in (claim.left, claim.right)))
+    if any(isinstance(node, Num) and node.digits for node in walk(statement)):
+        gap, slack = app("Abs", claim.left - claim.right), app("Abs", claim.left) / 20
+        yield "to within rounding", replace(claim, left=gap, relation="<=", right=slack)
 
 
 def _normalised(claim: Claim, name: str) -> Claim:
@@ -162,22 +174,9 @@ def _in_base(base: int, node: Expr) -> Expr:
 
 
 def _in_degrees(node: Expr) -> Expr:
-    return app(head_of(node), node.children[0] * PI / 180) if head_of(node) in _ANGLES else node
+    is_angle = isinstance(node, App) and node.head in _ANGLES
+    return app(head_of(node), node.children[0] * PI / 180) if is_angle else node
 
 
 def _rewritten(claim: Claim, change: Callable[[Expr], Expr]) -> Claim:
-    return _sides(claim, transform(claim.left, change), transform(claim.right, change))
-
-
-def rounded(claim: Claim) -> Claim | None:
-    """A value that is given in decimals is right to within its last digit."""
-    for exact, written in ((claim.left, claim.right), (claim.right, claim.left)):
-        decimals = [node for node in walk(written) if isinstance(node, Num) and node.digits]
-        if len(decimals) == 1 and not claim.statement.names and written.size <= 5:
-            (number,) = decimals
-            unit = Num(Fraction(1, 10 ** len(str(number).partition(".")[2])))
-            slack = transform(written, lambda node: unit if node == number else node)  # noqa: B023
-            if written.heads <= {"neg", "*", "/", "**"}:
-                slack = slack.children[0] if head_of(slack) == "neg" else slack
-                return replace(claim, left=app("Abs", exact - written), relation="<=", right=slack)
-    return None
+    return replace(claim, left=transform(claim.left, change), right=transform(claim.right, change))

@@ -14,6 +14,7 @@ class Role(Enum):
     LINK = auto()  # a link of a chain of equalities
     WORKED = auto()  # a derivative, a value of a defined function, or plain arithmetic
     LONE = auto()  # an equation on its own, which may be an identity or a condition
+    CONDITION = auto()  # an expression that is set equal to a constant
     NAMING = auto()  # a definition, unless it follows from the equation before
     RESTATED = auto()  # a name is given a value again
     ROW = auto()  # an equation that may follow from the one before it

@@ -45,6 +45,10 @@ class Reading:
     unfolded: tuple[Definition, ...] = ()
     premise: Expr | None = None
     can_accuse: bool = True
+    draft: Expr | None = None  # where stand-ins would make the claim hard to recognise
+
+    def shown(self, claim: Claim) -> Claim:
+        return replace(claim, text=str(self.draft)) if self.draft else claim
 
     @cached_property
     def symbols(self) -> tuple[frozenset[str], frozenset[str]]:
@@ -114,16 +118,20 @@ def _unfoldings(whole: Expr, question: Question, unusual: frozenset[Doubt]) -> I
     if question.premise:  # an equation that is being solved is not settled by its solution
         kept = tuple(d for d in facts.definitions if not (d.is_particular or d.is_derived))
         facts = replace(facts, definitions=kept, afterthoughts=())
+    if question.follows:  # nor does a theorem vouch for the rows that prove it
+        facts = replace(facts, definitions=tuple(d for d in facts.definitions if not d.is_stated))
     own = tuple(d for d in facts.definitions if not d.is_derived)
     later = tuple(d for d in facts.afterthoughts if not d.is_derived)
     redefines = {d.name for d in own} & {d.name for d in later}
     views = [own + later, *[later + own] * bool(redefines), facts.definitions + later]
+    replaced = set(own) - set({d.left: d for d in reversed(own)}.values())
+    views += [own[::-1] + later] * bool(replaced)
     estimates = tuple(filter(None, (d.for_plain_symbol() for d in own)))
     views += [estimates + own] * any(d.name in stems(whole) for d in estimates)
     for number, view in enumerate(dict.fromkeys(views)):
         for draft in _stages(whole, Unfolder(view, unusual), bool(question.premise)):
-            lines = [d.line for d in draft.unfolded if d.is_derived or d.is_stated]
-            guesses = (*draft.guesses, *(f"given the result on line {line}" for line in lines[:1]))
+            borrowed = [d for d in draft.unfolded if d.is_derived or d.is_stated or d in replaced]
+            guesses = (*draft.guesses, *(f"given line {d.line}" for d in borrowed[:1]))
             yield replace(draft, guesses=guesses, can_accuse=draft.can_accuse and not number)
 
 
@@ -136,9 +144,13 @@ def _stages(whole: Expr, unfolder: Unfolder, is_row: bool) -> Iterator[_Draft]:
         )
         return _Draft(tree, (), used, not any(d.is_particular for d in used))
 
-    chosen = set(unfolder.unfold(whole, lambda d, varying: varying and not d.is_particular)[1])
+    _, varied = unfolder.unfold(whole, lambda d, varying: varying and not d.is_particular)
+    chosen = set(varied)
     draft = _Draft(whole, can_accuse=not chosen)
     yield draft
+    # Under a derivative, a defined name may be meant to stay fixed, as data do.
+    for count in range(1, min(len(varied), _STAGES)):
+        yield replace(unfolded(set(varied[:count])), can_accuse=False)
     if chosen:
         yield (draft := unfolded(chosen))
     for _ in range(_STAGES):
@@ -169,6 +181,7 @@ def _modelled(draft: _Draft, question: Question) -> Iterator[Reading]:
         tree, members = models.with_ranges(tree)
         tree, declared = models.with_unknowns(tree)
         tree = models.with_members(tree, members)
+        shown = draft.whole.children[0] if members else None
         known = (*labels, *declared, *question.facts.conditions)
         for typed, shapes, narrowed in _shaped(tree, question.facts):
             statement, *assumed = typed.children
@@ -188,7 +201,7 @@ def _modelled(draft: _Draft, question: Question) -> Iterator[Reading]:
                 _ = claim.explicit
                 all_guesses = (*guesses, *[AS_WEIGHTED] * weighted, *[AS_SCALARS] * narrowed)
                 premise = assumed[0] if question.premise else None
-                yield Reading(claim, all_guesses, draft.unfolded, premise, draft.can_accuse)
+                yield Reading(claim, all_guesses, draft.unfolded, premise, draft.can_accuse, shown)
 
 
 def _bears_on(statement: Expr, equation: Expr) -> bool:

@@ -111,15 +111,15 @@ def _equating(
     question: Question, chain: Chain, position: int, setting: Setting, context: Context
 ) -> Meaning:
     left, right = question.left.read(), question.right.read()
-    is_last, is_lone = position == len(chain.signs) - 1, len(chain.signs) == 1
+    is_lone = len(chain.signs) == 1
     row = _as_row(question, chain, setting, context) if is_lone else None
     is_worked = head_of(left) in DERIVATIVES or (isinstance(left, Call) and context.value_of(left))
     if not stems(left) | stems(right):
         return Meaning(replace(question, role=Role.WORKED))
-    if is_last and (left - right).names and (is_constant(left) or is_constant(right)):
+    if (left - right).names and (is_constant(left) or is_constant(right)):
         # *An expression that is set equal to a constant is a condition.*
         is_assumed = setting.is_supposed or setting.sets_to_zero or not setting.formula.is_display
-        condition = replace(row or question, role=Role.LONE, doubt=_CONDITION)
+        condition = replace(row or question, role=Role.CONDITION)
         return Meaning(condition, given="a condition" * is_assumed)
     if is_worked and not position:
         return Meaning(replace(question, role=Role.WORKED))

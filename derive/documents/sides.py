@@ -9,7 +9,7 @@ from itertools import islice, takewhile
 from derive.documents.formulas import Formula
 from derive.documents.statements import ARROWS, Statement, statements
 from derive.errors import InputError
-from derive.language.expression import Expr, Var, walk
+from derive.language.expression import Expr, Span, Var, walk
 from derive.language.latex.conditions import membership
 from derive.language.latex.drafts import unplaced
 from derive.language.latex.grammar import Reader
@@ -34,8 +34,11 @@ class Side:
     _read: dict[frozenset[Doubt], tuple[Expr, Expr]] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        written = self.text[self.tokens[0].start : self.tokens[-1].end] if self.tokens else ""
-        return " ".join(written.split())
+        return " ".join(self.text[slice(*self.span)].split())
+
+    @property
+    def span(self) -> Span:
+        return (self.tokens[0].start, self.tokens[-1].end) if self.tokens else (0, 0)
 
     def attempt(
         self, read: Callable[[Reader], Expr] | None = None, unusual: frozenset[Doubt] = frozenset()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError
@@ -11,6 +10,7 @@ from derive.language.expression import EULER, ONE, PI, ZERO, App, Call, Expr, Va
 from derive.language.functions import FUNCTIONS
 from derive.language.latex import conditions, vocabulary
 from derive.language.latex.conditions import split
+from derive.language.latex.drafts import placed
 from derive.language.latex.groups import Tokens
 from derive.language.latex.notation import Doubt
 from derive.language.latex.tokens import Token, spelled
@@ -42,7 +42,12 @@ def named(reader: Reader) -> Expr:
         result = _call(reader, name, indices, primes)
     else:
         result = _symbol(reader, name, indices, primes, first)
-    return reader.raised(reader.since(first, result), power) if power else result
+    if not power:
+        return result
+    # The base has a stretch of text to itself only if its power comes last.
+    before, caret, _ = reader.tokens[reader.position - 3 : reader.position]
+    span = (first.start, before.end) if caret.text == "^" else None
+    return reader.raised(placed(result, span), power)
 
 
 def _stem(reader: Reader) -> str:
@@ -271,9 +276,9 @@ def function(reader: Reader) -> Expr:
     arity = FUNCTIONS[head].arity if head in FUNCTIONS else 1
     if len(arguments) != (arity or max(2, len(arguments))):
         reader.fail(f"{command.text} has the wrong number of arguments", command)
-    result = reader.since(command, App(head, tuple(arguments)))
+    result: Expr = App(head, tuple(arguments))
     if below:
-        result = replace(result, span=None) / app("log", reader.value_of(below))
+        result = result / app("log", reader.value_of(below))
     return reader.raised(result, above) if above else result
 
 

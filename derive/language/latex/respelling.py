@@ -8,6 +8,7 @@ from derive.language.latex.printer import Printer
 from derive.language.printer import level
 
 _OPENS = re.compile(r"[({\[]\s*$")
+_NEEDS_SPACE = re.compile(r"\\[A-Za-z]+#[A-Za-z]")
 _CLOSES = re.compile(r"\s*(\\right|\\[bB]igg?r?)?\s*\\?[)}\]]")
 
 
@@ -36,9 +37,11 @@ def respell(text: str, statement: Expr, path: Path, new: Expr, within: Span | No
             continue
         start, end = old.span
         head, tail, written = text[first:start], text[end:last], printer.write(changed)
+        if text.startswith("- ", start) and re.match(r"-\S", written):
+            written = f"- {written[1:]}"
         is_enclosed = depth == 1 or (_OPENS.search(head[-10:]) and _CLOSES.match(tail))
         same_sign = written.startswith("-") == text.startswith("-", start)
         is_token = end - start == 1 < len(written)  # such as the 2 of x^2
         if is_enclosed or (level(changed) >= level(old) and same_sign and not is_token):
-            return head + " " * bool(re.search(r"\\[A-Za-z]+$", head[-20:])) + written + tail
+            return head + " " * bool(_NEEDS_SPACE.search(head[-20:] + "#" + written)) + written + tail
     return printer.write(after[()])
