@@ -43,8 +43,9 @@ def infinite_side(expr: Expr) -> int:
 def _relation(head: str, left: Expr, right: Expr, program: Compiler) -> Program:
     compare = COMPARE[head]
     if ends := infinite_side(left) - infinite_side(right):
-        finite = [program(side) for side in (left, right) if not infinite_side(side)]
-        return lambda point: [side(point) for side in finite] is not None and compare(ends, 0)
+        finite = program(right if infinite_side(left) else left)
+        is_finite = not (infinite_side(left) and infinite_side(right))
+        return lambda point: elementwise(lambda _: compare(ends, 0), is_finite and finite(point))
     one, other = program(left), program(right)
 
     def run(point: Point) -> Value:
@@ -62,6 +63,8 @@ def _connective(decisive: bool, parts: list[Program], point: Point) -> Value:
     for part in parts:
         try:
             truths = part(point)
+        except OutOfRange:
+            raise
         except Undefined:
             raise Unknown("a part of a condition is undefined") from None
         result = elementwise(max if decisive else min, result, truths)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import accumulate
-from math import comb
+from math import comb, factorial
 
 from flint import arb, fmpq
 
-from derive.balls.numbers import Number, Unknown, ball, settled
+from derive.balls.numbers import ZERO, Number, Unknown, ball
 
 Function = Callable[[Number], Number]
 
@@ -17,16 +17,24 @@ _TERMS = 48
 
 def _between(coarse: arb, fine: arb, slack: Number = 0) -> arb:
     """A ball around the finer of two estimates, generously wide."""
-    return settled(fine + arb(0, 1) * (20 * abs(fine - coarse) + abs(fine) / 10**12 + slack))
+    return fine + arb(0, 1) * (20 * abs(fine - coarse) + abs(fine) / 10**12 + slack)
 
 
 def _is_tight(x: arb, digits: int) -> bool:
-    return bool(x.rad() * 10**digits < 1 + x.abs_upper())
+    return bool(x.is_finite() and x.rad() * 10**digits < 1 + x.abs_upper())
 
 
 def integral(function: Function, low: Number, high: Number) -> arb:
-    """By the double exponential rule, halving its step. An infinite end is None; low < high."""
+    """An infinite end is None, and low < high. Zero is a likely place for a kink or a spike."""
+    try:
+        return _double_exponential(function, low, high)
+    except Unknown:
+        if not ((low is None or low < 0) and (high is None or high > 0)):
+            raise
+    return _double_exponential(function, low, ZERO) + _double_exponential(function, ZERO, high)
 
+
+def _double_exponential(function: Function, low: Number, high: Number) -> arb:
     def weighted(u: fmpq) -> arb:
         sinh, cosh = arb(u).sinh_cosh()
         scale, slope = (sinh * arb.pi() / 2).exp(), cosh * arb.pi() / 2
@@ -60,7 +68,8 @@ def integral(function: Function, low: Number, high: Number) -> arb:
 def oscillating_integral(function: Function, low: Number, high: Number) -> arb:
     """Fade a falling integrand out smoothly, ever further away, and extrapolate."""
     with suppress(Unknown):
-        return integral(function, low, high)
+        if _is_tight(result := integral(function, low, high), 4):
+            return result
     origin = next((end for end in (low, high) if end is not None), fmpq(0))
     ways = [way for way, end in ((-1, low), (1, high)) if end is None]
 
@@ -106,9 +115,18 @@ def series(term: Function) -> arb:
     raise Unknown("a series does not settle")
 
 
+def _extrapolated(function: Function, order: int) -> arb:
+    """From whole numbers, as if it were a polynomial in 1/t."""
+    weights = {k: (-1) ** (order - k) * comb(order, k) * k**order for k in range(1, order + 1)}
+    return sum(w * ball(function(fmpq(12 * k))) for k, w in weights.items()) / factorial(order)
+
+
 def limit(*approaches: Function) -> arb:
     """The value that each function of t seems to tend to as t grows."""
-    values = [ball(f(fmpq(base) ** k / 7)) for f in approaches for base, k in ((3, 20), (5, 20))]
+    try:
+        values = [ball(f(fmpq(base**20, 7))) for f in approaches for base in (3, 5)]
+    except Unknown:  # perhaps t counts the terms of a sum
+        values = [_extrapolated(f, order) for f in approaches for order in (6, 9)]
     spread = max(abs(value - values[-1]).upper() for value in values)
     if _is_tight(result := _between(values[-1], values[-1], 20 * spread), 4):
         return result

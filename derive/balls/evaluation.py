@@ -223,7 +223,8 @@ def _diff(expr: App) -> Program:
     inner, target, times = expr.args
     order = whole(evaluate(times, {}))
     while isinstance(inner, App) and inner.head == "diff" and inner.args[1] == target:
-        inner, order = inner.args[0], order + whole(evaluate(inner.args[2], {}))
+        order += whole(evaluate(inner.args[2], {}))
+        inner = inner.args[0]
     variable, *places = target.children or (target,)
     assert isinstance(variable, Var)
     body, indices = program(inner), [program(place) for place in places]

@@ -1,4 +1,4 @@
-"""A function of t for all large t at once: this encloses limits, and tails of sums and integrals."""
+"""A function of t for all large t at once, which encloses a limit or the tail of an integral."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from derive.balls.numbers import (
     Number,
     Unknown,
     ball,
+    bounded,
     is_zero,
     reciprocal,
     sign,
@@ -81,7 +82,9 @@ class Germ(Extended):
         return Germ(other + ZERO, self._steady(ZERO), whole=whole)
 
     def _joined(self, other: Germ, constant: Number, term: Term) -> Germ:
-        return Germ(constant, term, self.swings or other.swings, self.whole and other.whole)
+        term = Term(bounded(term.factor), term.growth)
+        swings, whole = self.swings or other.swings, self.whole and other.whole
+        return Germ(bounded(constant), term, swings, whole)
 
     def __add__(self, other: Number) -> Number:
         if (that := self._coerced(other)) is None:
@@ -130,9 +133,9 @@ class Germ(Extended):
     def over(self, divisor: Number) -> Number:
         """Long division by one step, so that t/(t + 1) is 1 - 1/(t + 1)."""
         top, bottom, quotient = self.term, divisor.term, ZERO
-        if top.growth == bottom.growth and type(top.factor) is type(bottom.factor) is fmpq:
-            if bottom.factor and not bottom.growth.vanishes:
-                quotient = top.factor / bottom.factor
+        is_exact = top.growth == bottom.growth and type(top.factor) is type(bottom.factor) is fmpq
+        if is_exact and bottom.factor and not bottom.growth.vanishes:
+            quotient = top.factor / bottom.factor
         return quotient + (self - divisor * quotient) * divisor.reciprocal()
 
     def power(self, exponent: Number) -> Number | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from flint import arb, fmpq
 
-from derive.balls.numbers import ZERO, Number, Unknown, ball, settled
+from derive.balls.numbers import ZERO, Number, Unknown, ball, is_zero, settled
 
 UNIT = arb(0.5, 0.5)  # the interval from 0 to 1
 Monomial = tuple[fmpq, fmpq]  # t**k * log(t)**j
@@ -32,20 +32,20 @@ class Growth:
     @property
     def vanishes(self) -> bool:
         orders = (self.rate, self.power, self.logs)
-        return bool(next((order for order in orders if not order == 0), 0) < 0)  # noqa: SIM201
+        return bool(next((order for order in orders if not is_zero(order)), 0) < 0)
 
     def __mul__(self, other: Growth) -> Growth:
         slow, fast = sorted((self, other), key=lambda growth: growth.monomial)
         rate = fast.rate
-        if not slow.rate == 0:  # noqa: SIM201
+        if not is_zero(slow.rate):
             k, j = (a - b for a, b in zip(slow.monomial, fast.monomial, strict=True))
             rate = rate + slow.rate * Growth(self.start, k, j).range()
         monomial = (ZERO, ZERO) if rate == 0 else fast.monomial
         return Growth(self.start, self.power + other.power, self.logs + other.logs, rate, monomial)
 
     def __pow__(self, exponent: Number) -> Growth:
-        orders = (order * exponent for order in (self.power, self.logs, self.rate))
-        return Growth(self.start, *orders, monomial=self.monomial)  # type: ignore[misc]
+        power, logs, rate = (order * exponent for order in (self.power, self.logs, self.rate))
+        return Growth(self.start, power, logs, rate, self.monomial)
 
     def above_one(self) -> Growth:
         """Something that is at least this, and at least 1."""

@@ -231,7 +231,8 @@ def series(expr: App, program: Compiler, point: Point) -> Value:
     if infinite_side(problem.ends[0]) > 0 or infinite_side(problem.ends[1]) < 0:
         raise Unknown("a sum runs backwards from infinity")
     low, high = (None if x is None else whole(x) for x in map(problem.end, problem.ends))
-    rays = [(0, 1), (-1, -1)] if low is high is None else [(high, -1) if low is None else (low, 1)]
+    rays = [(end, way) for end, way in ((low, 1), (high, -1)) if end is not None]
+    rays = rays or [(0, 1), (-1, -1)]
     problem.passes_to_limit()
     if is_product := expr.head == "Product":
         factor = problem.run
@@ -278,7 +279,7 @@ def limit(expr: App, program: Compiler, point: Point) -> Value:
             problem.ledger.estimate = "the limits from left and right may differ"
         return values[0]
 
-    return problem.solve(method, way * fmpq(10**6 + 1, 101) if way else at + fmpq(1, 10**9 + 7))
+    return problem.solve(method, way * fmpq(120) if way else at + fmpq(1, 10**9 + 7))
 
 
 def _limit_by_series(function: Function, at: Number) -> Number:

@@ -33,7 +33,7 @@ class Kink(Unknown):
 
 
 class Extended:
-    """A number that carries more than a ball does. Subclasses supply `+`, `*` and four methods."""
+    """A number that carries more than a ball does. A subclass supplies the first six methods."""
 
     def __add__(self, other: Number) -> Number:
         raise NotImplementedError
@@ -65,6 +65,9 @@ class Extended:
     def power(self, exponent: Number) -> Number | None:
         """Of a positive number, if there is a better way than through exp and log."""
         return None
+
+    def as_exponent(self) -> Number:
+        return self
 
     def exponent_of_negative(self, base: Number) -> Number:
         raise Unknown("a negative base with an exponent that varies")
@@ -100,6 +103,11 @@ def plain(x: Number) -> Number:
 def ball(x: Number) -> Number:
     x = plain(x)
     return x if type(x) is arb or type(x) is acb else arb(x)
+
+
+def rough(x: Number) -> float:
+    """Infinite or zero past the range of floats."""
+    return float(ball(x))
 
 
 def bounded(x: Number) -> Number:

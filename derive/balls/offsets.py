@@ -63,6 +63,9 @@ class Offset(Extended):
         value = settled(getattr(x, name)())
         return offset(value) if type(value) is fmpq else offset(ZERO, value)
 
+    def as_exponent(self) -> Number:
+        return self.anchor if is_zero(self.rest) and self.anchor.q == 1 else self
+
     def sign(self) -> int:
         return sign(self.plain())
 

@@ -32,6 +32,7 @@ from derive.balls.numbers import (
 
 _MAX_FACTORIAL = 1000
 _MAX_ROOT = 64
+_MAX_SQUARINGS = 1100
 
 
 def analytic(name: str, x: Number) -> Number:
@@ -70,6 +71,8 @@ def sqrt(x: Number) -> Number:
 def power(base: Number, exponent: Number) -> Number:
     if type(exponent) is arb:
         exponent = settled(exponent)
+    elif isinstance(exponent, Extended):
+        exponent = exponent.as_exponent()
     if type(exponent) is fmpq and exponent.q == 1:
         return _whole_power(base, int(exponent.p))
     side = sign(base)
@@ -104,6 +107,8 @@ def _whole_power(base: Number, exponent: int) -> Number:
             return base ** (exponent if exponent < MAX_EXACT_BITS else 2 + exponent % 2)
     if type(base) is arb and base != 0:
         return settled(base ** fmpz(exponent))
+    if exponent.bit_length() > _MAX_SQUARINGS:
+        raise Unknown("an exponent is out of range")
     result = base
     for bit in f"{exponent:b}"[1:]:
         result = result * result * base if bit == "1" else result * result
@@ -149,7 +154,7 @@ def asin(x: Number) -> Number:
         raise Undefined("asin needs an argument from -1 to 1")
     if type(x) is Jet and is_zero(1 - x.value * x.value):
         raise Kink("asin at the edge of its domain")
-    return analytic("asin", x) if inside else x * arb.pi() / 2
+    return analytic("asin", x) if inside else x * (arb.pi() / 2)
 
 
 def acos(x: Number) -> Number:

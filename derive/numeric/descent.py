@@ -5,7 +5,7 @@ from math import inf
 
 from flint import fmpq
 
-from derive.balls.numbers import exact
+from derive.balls.numbers import exact, rough
 from derive.numeric.space import Sample, Slot, Space
 
 # Takes a sample and the variable that was moved; may answer for a nearby sample in the domain.
@@ -18,7 +18,7 @@ _MAX_LENGTH = 300
 def descend(space: Space, start: Sample, slots: list[Slot], score: Score, steps: int) -> Sample:
     """Ends early at a score of minus infinity."""
     deadline = space.ledger.steps + steps
-    strides = {slot: 0.3 * (abs(float(start[slot])) or 1) for slot in slots}
+    strides = {slot: 0.3 * (abs(rough(start[slot])) or 1) for slot in slots}
     (least, best), earlier = score(start, ""), start
     for turn in range(_MOVES * min(4, len(slots))):
         if least == -inf or space.ledger.steps > deadline:
@@ -31,7 +31,7 @@ def descend(space: Space, start: Sample, slots: list[Slot], score: Score, steps:
         if len(slots) > 1 and turn % (3 * len(slots)) == 0:  # follow a slanting valley
             leap = best
             for slot in slots:
-                leap = _stepped(space, leap, slot, 2 * float(best[slot] - earlier[slot]))
+                leap = _stepped(space, leap, slot, 2 * rough(best[slot] - earlier[slot]))
             (value, sample), earlier = score(leap, ""), best
             if value < least:
                 least, best = value, sample
@@ -39,7 +39,7 @@ def descend(space: Space, start: Sample, slots: list[Slot], score: Score, steps:
 
 
 def _stepped(space: Space, sample: Sample, slot: Slot, stride: float) -> Sample:
-    target = float(sample[slot]) + stride
+    target = rough(sample[slot]) + stride
     if not stride or not abs(target) < (_MAX_LENGTH if slot[0] in space.sizes else 1e100):
         return sample
     value = exact(target)

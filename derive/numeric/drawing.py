@@ -7,7 +7,7 @@ from random import Random
 
 from flint import fmpq
 
-from derive.balls import arrays
+from derive.balls import arrays, primitives
 from derive.balls.arrays import Array
 from derive.balls.conditions import infinite_side
 from derive.balls.evaluation import evaluate
@@ -52,6 +52,8 @@ def draw(space: Space, rng: Random, styles: Sequence[str], length: int, fixed: F
                 _numbers(space, variable, shape, within, rng, styles, length) for _ in range(copies)
             )
             sample.numbers[name] = [number for part in parts for number in part]
+            if count == copies == 2 and _has_equality(space, name) and not within.choices:
+                sample.numbers[name] = _standardised(sample.chance, name) or sample.numbers[name]
             if within.source:
                 sample = sample.granting(within.source)
     return sample
@@ -166,6 +168,14 @@ def _orthonormal(shape: tuple[int, ...], rng: Random) -> list[Number]:
     return [entry for row in matrix.rows()[: shape[0]] for entry in row[: prod(shape[1:])]]
 
 
+def _standardised(chance: Chance, name: str) -> list[Number] | None:
+    """Two values with mean 0 and variance 1, if the odds make them rational."""
+    pairs = zip(chance.probabilities, chance.faces[name], strict=True)
+    second = sum(probability for probability, face in pairs if face)
+    root = primitives.sqrt(second / (1 - second))
+    return [root, -1 / root] if type(root) is fmpq and root != 1 else None
+
+
 def _chance(space: Space, rng: Random, styles: Sequence[str]) -> Chance:
     """Variables that may depend on each other share a die; different dice are independent."""
     if not space.domain.random:
@@ -187,7 +197,9 @@ def _chance(space: Space, rng: Random, styles: Sequence[str]) -> Chance:
         return Chance((fmpq(1, len(outcomes)),) * len(outcomes), parities)
     is_plain = "ordinary" not in styles
     dice = [
-        [1, 1] if is_plain else [rng.randint(1, 5) for _ in range(2 + (len(groups) < 3))]
+        rng.choice(([1, 1], [1, 1], [1, 4]))
+        if is_plain
+        else [rng.randint(1, 5) for _ in range(2 + (len(groups) < 3))]
         for _ in groups
     ]
     throws = list(product(*(range(len(die)) for die in dice)))

@@ -59,4 +59,9 @@ def spelled(value: Any) -> str:
     if not isinstance(value, Fraction) or (value.denominator < 10 and abs(value) < 10**7):
         return str(value)
     decimal = (Decimal(value.numerator) / value.denominator).normalize()
-    return f"{decimal:g}".replace("e+", "e") if decimal == value else str(value)
+    return f"{decimal:g}".replace("e+", "e") if decimal == value else _in_full(value)
+
+
+def _in_full(value: Fraction) -> str:
+    """Through Decimal, as `str` refuses a very long integer."""
+    return f"{Decimal(value.numerator):f}/{Decimal(value.denominator):f}".removesuffix("/1")

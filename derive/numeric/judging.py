@@ -140,5 +140,5 @@ def _entry(relation: str, left: Number, right: Number) -> Outcome:
         return Outcome.FAILS
     if COMPARE[relation](gap, 0):
         return Outcome.HOLDS
-    is_tight = gap.rad() * 1000 < max(arb(left).abs_lower(), arb(1e-4))
+    is_tight = gap.rad() * 200 < max(arb(left).abs_lower(), arb(1e-4))
     return Outcome.HOLDS if is_tight and relation in {"=", "<=", ">="} else Outcome.UNKNOWN

@@ -18,7 +18,7 @@ from derive.balls.conditions import infinite_side
 from derive.balls.evaluation import evaluate
 from derive.balls.germs import Germ
 from derive.balls.infinite import ENDLESS
-from derive.balls.numbers import Number, Undefined, Unknown, ball, reciprocal, sign
+from derive.balls.numbers import Number, Undefined, Unknown, ball, reciprocal, rough, sign
 from derive.language.expression import App, Expr, Var, substitute
 from derive.numeric.descent import descend
 from derive.numeric.solving import settle, useful_slots
@@ -46,7 +46,7 @@ class Objective:
         with suppress(Undefined, Unknown):
             held = frozenset(self.space.variables) - {self.name}
             if inside := settle(self.space, sample, Random(0), held):
-                return float(self.value(inside)), inside
+                return rough(self.value(inside)), inside
         return inf, sample
 
     def slots(self, sample: Sample) -> list[Slot]:
@@ -87,8 +87,8 @@ def difference(space: Space, sample: Sample) -> tuple[str, str] | None:
             _show_disjoint(first, best, second, rival)
             left, right = (near, far)[::order]
             return f"a set (best point found: {left})", f"another set (best point found: {right})"
-        has_moved = max(abs(float(a - b)) for a, b in zip(here, there, strict=True)) > 1e-2
-        if has_moved and max(abs(float(x)) for x in here) < 100:
+        has_moved = max(abs(rough(a - b)) for a, b in zip(here, there, strict=True)) > 1e-2
+        if has_moved and max(abs(rough(x)) for x in here) < 100:
             suspicion = (f"near {near}", f"near {far}")[::order]
     if suspicion:
         space.ledger.estimate = "a local search cannot be sure of an optimum"
@@ -129,7 +129,7 @@ def _objectives(space: Space) -> tuple[Objective, Objective]:
 
 
 def _shown(numbers: list[Number]) -> str:
-    text = ", ".join(f"{round(float(x), 4) + 0:g}" for x in numbers)
+    text = ", ".join(f"{round(rough(x), 4) + 0:g}" for x in numbers)
     return f"[{text}]" if numbers[1:] else text
 
 
@@ -158,7 +158,8 @@ def _show_disjoint(first: Objective, best: Sample, second: Objective, rival: Sam
     """`first` is continuous and above its best value at both ends, so it has a minimum. At every
     point between, it or `second` is above its own best value. Raises Unknown otherwise."""
     space, name = first.space, first.name
-    is_real = space.variables[name].kind != "sequence" and not space.variables[name].integer
+    variable, is_definite = space.variables[name], name in space.domain.positive_definite
+    is_real = not (variable.kind == "sequence" or variable.integer or is_definite)
     if not is_real or best.numbers[name][1:] or first.body.heads & _MAY_JUMP:
         raise Unknown("an optimum can only be certified for one real unknown")
     boxes = [(_end(first, best, -1), _end(first, best, 1))]

@@ -8,15 +8,16 @@ from itertools import pairwise
 from flint import arb, fmpq
 
 from derive.balls.jets import Jet, Step
-from derive.balls.numbers import ONE, Number, Undefined, Unknown, ball, exact, fraction, sign
+from derive.balls.numbers import Number, Undefined, Unknown, ball, exact, fraction, sign
 
 Function = Callable[[Number], Number]
 
-_STRIDES = tuple(map(fmpq, "1/1000 1/8 1/2 1 2 4 10 30 200 3000 1000000 1000000000000".split()))
+_STRIDES = (fmpq(1, 1000), fmpq(1, 8), fmpq(1, 2), 1, 2, 4, 10, 30, 200, 3000, 10**6, 10**12)
 _WIDTH = fmpq(1, 2**130)
 
 
-def attempt(function: Function, x: Number) -> Number | None:
+def attempt(function: Function, x: Number) -> Number:
+    """None where it has no value."""
     try:
         return function(x)
     except (Undefined, Unknown):
@@ -70,5 +71,5 @@ def _certified(function: Function, x: fmpq, width: fmpq) -> Number:
 
 
 def simplest_near(x: fmpq, denominator: int) -> fmpq:
-    scale = Fraction(10) ** max(0, len(str(int(ONE / abs(x)))) - 3) if x else 1
+    scale = Fraction(10) ** max(0, (x.q.bit_length() - x.p.bit_length()) * 3 // 10 - 2) if x else 1
     return exact((fraction(x) * scale).limit_denominator(denominator) / scale)

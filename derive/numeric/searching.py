@@ -9,7 +9,7 @@ from random import Random
 from flint import ctx
 
 from derive.balls.infinite import ENDLESS
-from derive.balls.numbers import Undefined, Unknown, exact
+from derive.balls.numbers import Undefined, Unknown, exact, rough
 from derive.balls.points import MAX_STEPS
 from derive.language.claim import Claim
 from derive.language.expression import app
@@ -124,7 +124,7 @@ class Search:
 
     def _on_boundary(self, sample: Sample, moved: str) -> Trial:
         """Branches that meet at x can differ by as little as exp(-2*x)."""
-        size = max(abs(float(x)) for x in sample.numbers[moved])
+        size = max(abs(rough(x)) for x in sample.numbers[moved])
         precision = PRECISION + 3 * int(size) if 3 * size < _MAX_PRECISION else PRECISION
         return self.test(sample, moved, precision)
 
@@ -180,7 +180,7 @@ class Search:
                 unknown.remark if unknown else self.obstacle
             ) or "they are too close to tell apart"
             doubt = f"found no point at which the sides could be compared: {cause}"
-        return Findings(None, points, undefined and describe(space, undefined), doubt)
+        return Findings(None, points, describe(space, undefined) if undefined else None, doubt)
 
 
 def search(claim: Claim, hints: Iterable[Mapping[str, Fraction]], thorough: bool) -> Findings:

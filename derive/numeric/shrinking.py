@@ -6,7 +6,7 @@ from math import inf
 
 from flint import fmpq
 
-from derive.balls.numbers import Number, exact, fraction
+from derive.balls.numbers import Number, exact, fraction, rough
 from derive.numeric.judging import Trial
 from derive.numeric.space import Sample, Space
 from derive.numeric.values import SIMPLE
@@ -52,7 +52,7 @@ def _decimal_digits(x: Fraction) -> float:
 def _simpler(x: Number) -> Iterator[fmpq]:
     candidates = list(SIMPLE[: _RANKS.get(x, len(SIMPLE)) if type(x) is fmpq else None])
     yield from candidates
-    if len(candidates) == len(SIMPLE) and 1e-300 < abs(size := float(x)) < 1e300:
+    if len(candidates) == len(SIMPLE) and 1e-300 < abs(size := rough(x)) < 1e300:
         powers = [fmpq(10) ** (k if abs(size) > 1 else -k) for k in (2, 3, 4, 6, 9, 12)]
         rounded = [exact(Fraction(f"{size:.{digits}e}")) for digits in range(16)]
         options = [*(p if size > 0 else -p for p in powers), *rounded]

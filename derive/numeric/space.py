@@ -14,7 +14,7 @@ from derive.balls.arrays import Array, Table, Value, det
 from derive.balls.conditions import is_true, reach
 from derive.balls.evaluation import program
 from derive.balls.infinite import ENDLESS
-from derive.balls.numbers import Number, Undefined, Unknown, exact, fraction, sign
+from derive.balls.numbers import Number, Undefined, Unknown, exact, fraction, is_zero, rough, sign
 from derive.balls.points import LEDGER, OUTCOME, OUTCOMES, Ledger, Point
 from derive.language.claim import Claim, sequences
 from derive.language.expression import (
@@ -28,6 +28,7 @@ from derive.language.expression import (
     Var,
     app,
     joined,
+    target_name,
     walk,
 )
 
@@ -77,7 +78,10 @@ class Sample:
 
     @property
     def is_moderate(self) -> bool:
-        return all(x == 0 or 0.05 < abs(float(x)) < 20 for xs in self.numbers.values() for x in xs)
+        """No number is large, small, or only just different from a simple one."""
+        numbers = [x for numbers in self.numbers.values() for x in numbers if not is_zero(x)]
+        is_long = any(type(x) is fmpq and x.height_bits() > 20 for x in numbers)
+        return not is_long and all(0.05 < abs(rough(x)) < 20 for x in numbers)
 
     def with_numbers(self, name: str, numbers: list[Number]) -> Sample:
         granted = frozenset(c for c in self.granted if name not in mentioned(c))
@@ -272,18 +276,19 @@ def limits_in(condition: Expr) -> Iterator[tuple[str, Limit]]:
     inner = unquantified(condition)
     if not isinstance(inner, App) or inner.head not in {*MIRRORED, "in"} - {"!="}:
         return
-    readings = [(inner.head, *inner.args)]
+    left, right = inner.args
+    readings = [(inner.head, left, right)]
     if inner.head in MIRRORED:
-        readings.append((MIRRORED[inner.head], *inner.args[::-1]))
+        readings.append((MIRRORED[inner.head], right, left))
     for relation, subject, other in readings:
         match subject:
             case App("index", (Var() as subject, *indices)):
                 every = {Var(name) for name in inner.names - condition.names}
                 if not (every.issuperset(indices) and len(every) == len(indices)):
                     continue
-        if isinstance(subject, Var) and other.names <= condition.names - {subject.name}:
-            if not mentioned(other) - other.names and subject.name in condition.names:
-                yield subject.name, Limit(relation, other, condition)
+        is_free = isinstance(subject, Var) and subject.name in condition.names
+        if is_free and mentioned(other) <= condition.names - subject.names:
+            yield target_name(subject), Limit(relation, other, condition)
 
 
 def _formula(coefficients: list[Number], envelope: Expr) -> Expr:

@@ -8,7 +8,8 @@ from flint import fmpq
 from derive.balls.numbers import ONE, ZERO, Number
 from derive.language.expression import Expr
 
-SIMPLE = tuple(map(fmpq, "1 0 -1 2 1/2 -2 -1/2 3 1/4 3/4 -3 1/3 3/2 4 5 1/10 10 -10".split()))
+_SIMPLE = "1 0 -1 2 1/2 -2 -1/2 3 1/4 3/4 -3 1/3 3/2 4 5 1/10 10 -10"
+SIMPLE = tuple(map(fmpq, _SIMPLE.split()))
 _TEN = fmpq(10)
 _EXPONENTS = (2, 3, 3, 4, 5, 6, 9, 15, 30, 100)
 
