@@ -1,10 +1,10 @@
 """The domain of a claim: its conditions, and what they declare."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.language.expression import App, Expr, Var, operands
+from derive.language.expression import App, Expr, Var, joined, operands
 
 Shape = tuple[Expr, ...]
 _DECLARATIONS = {"random", "independent", "function"}
@@ -78,3 +78,15 @@ def is_declaration(condition: Expr) -> bool:
         case App("in", (_, App("R" | "Sym" | "SPD"))):
             return True
     return isinstance(condition, App) and condition.head in _DECLARATIONS
+
+
+def paired(conditions: Iterable[Expr]) -> list[Expr]:
+    """With `0 < p` and `p < 1` together again."""
+    result: list[Expr] = []
+    for condition in conditions:
+        match result[-1:], condition:
+            case [App("<" | "<=", (_, x)) as low], App("<" | "<=", (y, _)) if x == y:
+                result[-1] = joined("and", (low, condition))
+            case _:
+                result.append(condition)
+    return result
