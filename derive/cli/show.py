@@ -3,18 +3,19 @@
 import shutil
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import click
 from rich.text import Text
 
 from derive.cli import options
 from derive.cli.report import exit_status, summary
-from derive.cli.terminal import STYLES, evidence, label, line, show
+from derive.cli.terminal import STYLES, evidence, label, line, listed, show
 from derive.cli.verify import checked, targets
 from derive.derivation import Derivation, Loss
 from derive.derivation.chain import Steps
 from derive.derivation.statements import Conditions, Prose, Statement
+from derive.language.expression import Expr
 from derive.verify import Step, weakest
 
 _MARGIN = " " * 12
@@ -39,19 +40,23 @@ def command(targets: tuple[str, ...], time_limit: float) -> None:
 
 def _derivation(derivation: Derivation, verdicts: Verdicts) -> Iterator[Text]:
     yield from (line((derivation.title, "bold underline")), line())
+    standing: set[Expr] = set()
     for part in derivation.parts:
         match part:
             case Prose(text):
                 yield from _prose(text)
             case Conditions(conditions):
-                yield line(_MARGIN, "from here on, ", _listed(conditions))
+                yield line(_MARGIN, "from here on, ", listed(conditions))
+                standing.update(conditions)
             case Statement():
-                text = _OPENINGS[part.kind] + str(part.claim) + _where(part)
+                text = _OPENINGS[part.kind] + str(part.claim) + _where(part, standing)
                 yield from _row(text, part.reason, [verdicts[part]])
             case Steps():
-                yield from _chain(part, verdicts)
+                yield from _chain(part, _where(part, standing), verdicts)
             case Loss():
-                yield line(_MARGIN, (f"exports {part.name}: {part.call}{_where(part)}", "bold"))
+                yield line(
+                    _MARGIN, (f"exports {part.name}: {part.call}{_where(part, standing)}", "bold")
+                )
                 for statement in part.statements:
                     yield from _row(str(statement.claim), statement.reason, [verdicts[statement]])
         yield line()
@@ -63,8 +68,8 @@ def _prose(text: str) -> Iterator[Text]:
     return map(line, "\n\n".join(paragraphs).split("\n"))
 
 
-def _chain(chain: Steps, verdicts: Verdicts) -> Iterator[Text]:
-    if heading := (chain.name + _where(chain)).lstrip(", "):
+def _chain(chain: Steps, where: str, verdicts: Verdicts) -> Iterator[Text]:
+    if heading := (chain.name + where).lstrip(", "):
         yield line(_MARGIN, (heading, "bold"))
     yield line(_MARGIN, "  ", str(chain.lines[0]))
     for link in chain.links:
@@ -84,14 +89,7 @@ def _row(text: str, reason: str, steps: list[Step]) -> Iterator[Text]:
             yield from evidence(step, _MARGIN + "    ")
 
 
-def _where(part: Statement | Steps | Loss) -> str:
+def _where(part: Statement | Steps | Loss, standing: set[Expr]) -> str:
     is_its_own_condition = isinstance(part, Statement) and part.kind == "assumption"
-    return (
-        f", where {_listed(part.conditions)}"
-        if part.conditions and not is_its_own_condition
-        else ""
-    )
-
-
-def _listed(conditions: Iterable[object]) -> str:
-    return ", ".join(map(str, conditions))
+    own = [condition for condition in part.conditions if condition not in standing]
+    return f", where {listed(own)}" if own and not is_its_own_condition else ""

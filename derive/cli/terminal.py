@@ -13,6 +13,8 @@ from rich.text import Text
 
 from derive.cli.text import counted, printable
 from derive.language.claim import Claim
+from derive.language.domain import paired
+from derive.language.expression import Expr
 from derive.verify import Step, Verdict, weakest
 
 STYLES = {
@@ -85,8 +87,12 @@ def described(step: Step) -> Iterator[Text]:
         if (step.source or "\\" in written) and str(result.claim.statement) != written:
             yield line(("  read as ", "dim"), str(result.claim.statement))
         if result.claim.domain.conditions and result.verdict is not Verdict.PROVED and place:
-            yield line(("  where ", "dim"), ", ".join(map(str, result.claim.domain.conditions)))
+            yield line(("  where ", "dim"), listed(result.claim.domain.conditions))
     yield from evidence(step, "  ")
+
+
+def listed(conditions: Iterable[Expr]) -> str:
+    return ", ".join(map(str, paired(conditions)))
 
 
 def label(step: Step) -> tuple[str, str]:

@@ -81,7 +81,10 @@ def _add_symmetry(panel: Axes, curve: Curve, places: list[float], time_limit: fl
     mirrored, centre = (substitute(curve.height, {x: new}) for new in (-Var(x), lift(0)))
     row, (middle,) = heights([Sweep(mirrored, x, places), Sweep(centre, x, [0.0])], time_limit)
     if abs(middle) > 0 and all(verify_all([Claim(curve.height + mirrored, "=", 2 * centre)])):
+        name = curve.label.removesuffix(f"({x})")
         label = f"the same at -{x}: the two add up to {2 * middle:g}"
+        if name != curve.label and name.isidentifier():
+            label = f"{name}(-{x}) = {2 * middle:g} - {curve.label}"
         _draw(panel, places, row, label, linestyle="--", linewidth=1.5)
         panel.axhline(middle, color="grey", linewidth=0.8, linestyle=":")
         panel.plot(0, middle, "o", color="black")

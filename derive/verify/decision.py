@@ -31,10 +31,21 @@ def decide(claim: Claim) -> Result:
 
 def judged(claim: Claim) -> Result:
     """The verdict alone, with no advice."""
+    from derive import numeric
+
+    # The prover's longer searches are wasted on a claim that visibly fails.
+    if not numeric.screen(claim):
+        result = _both_checks(claim, thorough=False)
+        if result.verdict is Verdict.REFUTED:
+            return result
+    return _both_checks(claim, thorough=True)
+
+
+def _both_checks(claim: Claim, thorough: bool) -> Result:
     from derive import numeric, prover
 
     domain = claim.explicit.domain
-    proof = prover.prove(claim)
+    proof = prover.prove(claim, thorough=thorough)
     if proof.closed and not proof.found:
         through_closed_form = numeric.search(proof.closed, proof.suspects).counterexample
         if through_closed_form is not None:

@@ -116,6 +116,8 @@ def _numbers(site: Site) -> Offers:
         nearby = [value + step, value - step, value * 2, value / 2, value * 10, value / 10]
         yield from ((1.1, Num(v, f"{float(v):.12g}")) for v in nearby if _is_short(v))
         return
+    if site.parent == "call" and value in {0, 1}:  # the wrong label, as in `p(y=0 | x)`
+        yield 0.7, lift(1 - value)
     nearby = [value + 1, value - 1, value * 2, value / 2, value**2, value * 3, value / 3, value + 2]
     for rank, other in enumerate(dict.fromkeys((*nearby, *map(Fraction, (1, 2, 3, 4, 6))))):
         if other != value and other.denominator <= 2 and other >= 0:

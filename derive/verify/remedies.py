@@ -47,6 +47,7 @@ def _candidates(claim: Claim) -> Iterator[Expr]:
     statement, domain = claim.statement, claim.domain
     indexed = sequences(statement, domain)
     names = statement.names - domain.shapes.keys() - domain.random - indexed.keys()
+    names -= {name for name, values in domain.finite_sets.items() if len(values) < 3}
     scalars = [Var(name) for name in sorted(names)][:8]
     angles = _ANGLES if statement.heads & {"asin", "acos", "atan", "sin", "cos"} else ()
     for x, y in _compared(statement):

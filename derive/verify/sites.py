@@ -4,7 +4,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from derive.language.claim import Claim
-from derive.language.expression import BINDERS, DERIVATIVES, RELATIONS, App, Expr, Path, Var, places
+from derive.language.expression import (
+    BINDERS,
+    DERIVATIVES,
+    RELATIONS,
+    App,
+    Call,
+    Expr,
+    Path,
+    Var,
+    places,
+)
 
 MAX_BORROWED = 12
 
@@ -25,7 +35,7 @@ def sites(claim: Claim) -> Iterator[tuple[Path, Site]]:
     statement, domain = claim.statement, claim.domain
     nodes = dict(places(statement))
     sizes = [size for shape in domain.shapes.values() for size in shape]
-    indexed = {n.args[0] for n in nodes.values() if head_of(n) == "index" and isinstance(n, App)}
+    indexed = {node.children[0] for node in nodes.values() if head_of(node) == "index"}
     symbols = [
         node
         for node in dict.fromkeys((*nodes.values(), *sizes))
@@ -34,6 +44,8 @@ def sites(claim: Claim) -> Iterator[tuple[Path, Site]]:
     ]
     parts = [n for n in dict.fromkeys(nodes.values()) if 1 < n.size <= 6 and _is_value(n)]
     parts = [part for part in parts if part not in symbols and head_of(part) != "neg"]
+    parts.sort(key=lambda part: part.size)
+    arrays = frozenset(domain.shapes)
     free = statement.names.union(*(size.names for size in sizes))
     for path, node in nodes.items():
         if not path or not _is_value(node):
@@ -44,25 +56,15 @@ def sites(claim: Claim) -> Iterator[tuple[Path, Site]]:
         above = [nodes[path[:depth]] for depth in range(len(path)) if path[depth] == 0]
         known = free.union(*(n.children[1].names for n in above if head_of(n) in BINDERS))
         is_operand = any(head_of(n) in {*DERIVATIVES, "Integral", "Limit"} for n in above)
-        in_scope = [
+        near, borrowed = (
             tuple(item for item in items if item.names <= known)[:MAX_BORROWED]
-            for items in (symbols, sorted(parts, key=lambda part: part.size))
-        ]
-        yield (
-            path,
-            Site(
-                node,
-                head_of(parent),
-                in_scope[0],
-                in_scope[1],
-                frozenset(domain.shapes),
-                is_operand,
-            ),
+            for items in (symbols, parts)
         )
+        yield path, Site(node, head_of(parent), near, borrowed, arrays, is_operand)
 
 
 def head_of(node: Expr) -> str:
-    return node.head if isinstance(node, App) else ""
+    return node.head if isinstance(node, App) else "call" if isinstance(node, Call) else ""
 
 
 def _is_value(node: Expr) -> bool:

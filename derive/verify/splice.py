@@ -35,7 +35,7 @@ def spliced(claim: Claim, path: Path, new: Expr) -> str:
     if not reads_as(claim.text, claim.statement):
         from derive.language.latex.respelling import respell
 
-        return respell(claim.text, claim.statement, path, new) or str(mended)
+        return respell(claim.text, claim.statement, path, new)
     attempts = _attempts(claim.text, claim.statement, mended, path)
     return next((text for text in attempts if reads_as(text, mended)), str(mended))
 

@@ -24,7 +24,7 @@ PARTIAL_PROOF = Proof(True, "by algebra", missing=(condition("x != 0"),))
 @pytest.fixture
 def given_reports(monkeypatch):
     def judge(proof, findings):
-        monkeypatch.setattr(prover, "prove", lambda claim: proof)
+        monkeypatch.setattr(prover, "prove", lambda claim, thorough: proof)
         monkeypatch.setattr(numeric, "search", lambda *arguments, **options: findings)
         return judged(CLAIM)
 
@@ -67,7 +67,9 @@ def test_checks_that_disagree_are_an_internal_error(given_reports, proof, findin
 
 def test_a_proved_closed_form_refutes_where_an_estimate_cannot(monkeypatch):
     closed = read_claim("0 = x")
-    monkeypatch.setattr(prover, "prove", lambda claim: Proof(False, "stuck", closed=closed))
+    monkeypatch.setattr(
+        prover, "prove", lambda claim, thorough: Proof(False, "stuck", closed=closed)
+    )
     result = judged(read_claim("Limit(sin(t)/t, t, oo) = x"))
     assert (result.verdict, result.counterexample.left) == ("refuted", "0")
     assert "closed form" in result.reason
