@@ -66,9 +66,11 @@ def reference(problem: Problem, points: Points, dtype: str = "float64") -> tuple
     """The true results and their conditioned ULP, a row an output. NaN where there is no truth."""
     limits, count = np.finfo(dtype), size(points)
     truth, drift = np.full((2, len(OUTPUTS), count), np.nan)
-    step = Fraction(float(limits.eps))
-    # Beside a kink, it matters which way an input is rounded.
-    steps = (-step, step) if "Piecewise" in branched(problem.formula).heads else (-step,)
+    # Beside a kink, it matters how far an input is rounded, and which way.
+    has_kinks = "Piecewise" in branched(problem.formula).heads
+    shrink = 1 if has_kinks else 2**12
+    step = Fraction(float(limits.eps)) / shrink
+    steps = (-step, step) if has_kinks else (-step,)
     moving = sorted(problem.formula.names - problem.choices.keys() - problem.domain.integers)
     for k in range(count):
         point = {name: Fraction(float(column[k])) for name, column in points.items()}
@@ -79,7 +81,7 @@ def reference(problem: Problem, points: Points, dtype: str = "float64") -> tuple
             others = [_true(problem, point | {name: point[name] * (1 + s)}) for s in steps]
             for row, x in enumerate(exact):
                 changes = (float(abs(other[row] - x).mid()) for other in others if row < len(other))
-                drift[row, k] += max(changes, default=0)
+                drift[row, k] = float(drift[row, k]) + max(changes, default=0) * shrink
     with np.errstate(all="ignore"):
         truth = np.where(np.abs(truth) > limits.max, truth * np.inf, truth)
         ulp = np.spacing(np.abs(truth).astype(dtype)).astype(np.float64)
@@ -95,7 +97,7 @@ def _true(problem: Problem, point: dict[str, Fraction]) -> list[arb]:
     for order in (2, 0):
         try:
             return balls.reference(
-                problem.formula, point, problem.wrt, order, side=direction, bits=70
+                problem.formula, point, problem.wrt, order, side=direction, bits=90
             )
         except ArithmeticError:
             continue
@@ -103,7 +105,7 @@ def _true(problem: Problem, point: dict[str, Fraction]) -> list[arb]:
 
 
 def errors(result: NDArray, truth: NDArray, unit: NDArray, dtype: str = "float64") -> NDArray:
-    """Infinite for a wrong NaN or infinity; 0 with no truth, or below the smallest normal number."""
+    """Infinite for a wrong NaN or infinity; 0 with no truth, or if both are nearly zero."""
     tiny = np.finfo(dtype).tiny
     with np.errstate(all="ignore"):
         gap = np.abs(np.asarray(result, np.float64) - truth)

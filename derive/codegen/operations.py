@@ -32,7 +32,7 @@ def _chained(function: Callable[[Any, Any], Any]) -> Callable[..., Any]:
 
 def _library(spelling: str, cost: float = 1, rounding: float = 1) -> Operation:
     module, _, name = spelling.rpartition(".")
-    home = {"np": np, "special": special, "": numerics}[module]
+    home = {"np": np, "scipy.special": special, "": numerics}[module]
     return Operation(spelling, getattr(home, name), cost, rounding)
 
 
@@ -72,13 +72,13 @@ OPERATIONS = {
     "asinh": _library("np.arcsinh", 15, 1.5),
     "acosh": _library("np.arccosh", 15, 1.5),
     "atanh": _library("np.arctanh", 15, 1.5),
-    "erf": _library("special.erf", 60, 2),
-    "erfc": _library("special.erfc", 60, 3),
-    "erfcx": _library("special.erfcx", 40, 3),  # exp(x**2)*erfc(x)
-    "gamma": _library("special.gamma", 100, 4),
-    "loggamma": _library("special.gammaln", 80, 2.5),
-    "digamma": _library("special.digamma", 80, 2.5),
-    "polygamma": _library("_polygamma", 600, 3),  # (order from 1 on, x)
+    "erf": _library("scipy.special.erf", 60, 2),
+    "erfc": _library("scipy.special.erfc", 60, 4),
+    "erfcx": _library("_erfcx", 70, 1.5),  # exp(x**2)*erfc(x)
+    "gamma": _library("scipy.special.gamma", 100, 4),
+    "loggamma": _library("scipy.special.gammaln", 80, 2.5),
+    "digamma": _library("scipy.special.digamma", 80, 2.5),
+    "polygamma": _library("_polygamma", 600, 4),  # (order from 1 on, x)
     "polynomial": _library("_polynomial", 0, 1.5),  # (z, list of coefficients)
     "fraction": _library("_fraction", 0, 2),  # (z, list of coefficients)
     "scaled": _library("_scaled", 40, 2),  # (exponent, list of bases, list of whole powers)

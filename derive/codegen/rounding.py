@@ -4,6 +4,7 @@ Each operation adds one rounding, and passes on what the errors of its arguments
 measured error is small by luck at some points; this estimate is not, so it shows regions.
 """
 
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,11 @@ def _inherited(node: App, values: Values, errors: dict[Expr, Any], largest: floa
     value, function = np.asarray(values[node], np.float64), OPERATIONS[head].function
     inputs = [_widened(values[arg]) for arg in args]
     parts = []
+    if head == "*" and all(arg in errors for arg in args):  # all that is left if both are noise
+        parts.append(prod(errors[arg] for arg in args))
+    if head == "polynomial":  # its terms may cancel
+        mass = function(np.abs(inputs[0]), tuple(map(abs, inputs[1])))
+        parts.append((mass - np.abs(value)) * (np.finfo(values.type).eps / 3))
     if head == "scaled":
         size = np.minimum(np.abs(value), largest)
         for base, x, power in zip(args[1].children, inputs[1], inputs[2], strict=True):
@@ -88,6 +94,12 @@ def _inherited(node: App, values: Values, errors: dict[Expr, Any], largest: floa
             share = np.where(is_overflow, np.where(error < np.inf, 1, np.nan), share)
         other = function(*inputs[:position], moved, *inputs[position + 1 :])
         change = np.abs(other - plain) * share
+        if head != "*" and (is_rough := error > 0.01 * np.minimum(np.abs(x), 1)).any():
+            # So large an error may do more harm on the other side, or at a pole within it.
+            moved = x + np.copysign(error, x)
+            beyond = np.abs(function(*inputs[:position], moved, *inputs[position + 1 :]) - plain)
+            has_pole = (head, position) == ("/", 1) and error > np.abs(x) / 2
+            change = np.where(has_pole, np.inf, np.where(is_rough, np.fmax(change, beyond), change))
         if (is_overflow := np.isinf(value)).any():
             is_beyond = (other * np.sign(value) > largest * 0.99) & (share <= 1)
             change = np.where(is_overflow, np.where(is_beyond, 0, np.inf), change)

@@ -14,7 +14,7 @@ from derive.codegen.sampling import around, chosen, merged, sample
 from derive.codegen.trials import GOOD, POOR, Choice, Trials, choose
 from derive.language.expression import TRUE, Expr, negation
 
-_POINTS = 3000  # for each continuous variable
+_POINTS = 5000  # for each continuous variable
 _ROUNDS, _WITNESSES, _PATIENCE, _EVERYDAY_WITNESSES = 4, 30, 5, 5
 
 

@@ -145,7 +145,7 @@ def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = -f
     t2 = (y - 1.0) * np.exp(t1)
-    return -np.expm1(t1) - t2, (f >= -709.0) & (t2 >= -2.5)
+    return -np.expm1(t1) - t2, (t2 <= 1e+300) & (t2 >= -2.5)
 
 
 def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
@@ -153,7 +153,7 @@ def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
 
 
 def _hessian_1(y: Array, f: Array) -> tuple[Any, ...]:
-    return y * np.exp(-f), (f <= 709.0) & (f >= -709.0)
+    return y * np.exp(-f), (f >= -709.0) & (f <= 709.0)
 
 
 def _hessian_2(y: Array, f: Array) -> tuple[Any, ...]:
@@ -168,7 +168,7 @@ def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = -f
     t2 = np.exp(t1)
     t3 = (y - 1.0) * t2
-    return y * t2 + f, -np.expm1(t1) - t3, (f >= -709.0) & (t3 >= -2.5)
+    return y * t2 + f, -np.expm1(t1) - t3, (f >= -709.0) & (t3 <= 1e+300) & (t3 >= -2.5)
 
 
 def _usual(y: Array, f: Array) -> Any:

@@ -123,7 +123,47 @@ def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[An
     return tuple(new[()] if given is None else given for new, given in zip(made, out, strict=True))
 
 
+def _scaled(exponent: Any, bases: tuple[Any, ...], powers: tuple[int, ...]) -> Any:
+    """exp(exponent) times each base to its power, however far out of range a factor may be."""
+    exponent = np.minimum(np.maximum(exponent, -20000.0), 20000.0)
+    twos = np.rint(exponent * 1.4426950408889634)
+    digits = np.exp(exponent - twos * 0.693359375 + twos * 0.00021219444005469057)  # log(2)
+    for base, power in zip(bases, powers, strict=True):
+        mantissa, shift = np.frexp(base)
+        digits = digits * mantissa**power if power > 0 else digits / mantissa**-power
+        twos = twos + shift * power
+    return np.ldexp(digits, twos.astype(np.int32))
+
+
 def _value_1(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
+    t1 = f - y
+    t2 = np.abs(t1)
+    t3 = delta * (t2 - delta / 2.0)
+    t4 = np.where(t2 <= delta, t1 ** 2 / 2.0, t3)
+    return t4, t4 <= 1e+300
+
+
+def _value_2(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
+    t1 = f - y
+    return (t1 - 0.5 * delta) * delta, (t1 >= 0.0) & (t1 > delta)
+
+
+def _value_3(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
+    t1 = f - y
+    return _scaled(0.0, (0.5, t1), (1, 2)), (t1 >= 0.0) & (t1 <= delta)
+
+
+def _value_4(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
+    t1 = f - y
+    return _scaled(0.0, (0.5, y - f), (1, 2)), (t1 < 0.0) & (-t1 <= delta)
+
+
+def _value_5(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
+    t1 = f - y
+    return (y - f - 0.5 * delta) * delta, (t1 < 0.0) & (-t1 > delta)
+
+
+def _value_6(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
     t1 = f - y
     t2 = np.abs(t1)
     t3 = delta * (t2 - delta / 2.0)
@@ -156,12 +196,12 @@ def _value_and_gradient_1(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
     t1 = f - y
     t2 = np.abs(t1)
     t3 = delta * (t2 - delta / 2.0)
-    t4 = t1 >= 0.0
-    t5 = np.where(t4, t1, -t1)
-    t6 = np.where(t4, 1.0, -1.0)
-    t7 = (t5 < delta) | (t5 == delta) & (1.0 * t6 <= 0.0)
-    t8 = np.where(t2 <= delta, t1 ** 2 / 2.0, t3)
-    return t8, np.where(t7, 2.0 * t1 / 2.0, delta * t6), True
+    t4 = np.where(t2 <= delta, t1 ** 2 / 2.0, t3)
+    t5 = t1 >= 0.0
+    t6 = np.where(t5, t1, -t1)
+    t7 = np.where(t5, 1.0, -1.0)
+    t8 = (t6 < delta) | (t6 == delta) & (1.0 * t7 <= 0.0)
+    return t4, np.where(t8, 2.0 * t1 / 2.0, delta * t7), t4 <= 1e+300
 
 
 def _usual(y: Array, f: Array, delta: Array) -> Any:
@@ -183,7 +223,7 @@ def _check_for_mean(f: Array, delta: Array) -> None:
     _require(delta > 0.0, _message, delta=delta)
 
 
-_VALUE_PIECES = (_value_1,)
+_VALUE_PIECES = (_value_1, _value_2, _value_3, _value_4, _value_5, _value_6)
 _GRADIENT_PIECES = (_gradient_1,)
 _HESSIAN_PIECES = (_hessian_1,)
 _MEAN_PIECES = (_mean_1,)

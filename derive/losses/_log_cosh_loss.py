@@ -6,7 +6,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 1.44 ULP at y = 0.990572, f = -1.34
     gradient, float64: worst 3 ULP at y = -2.43739e-11, f = 0.111992
-    hessian, float64: worst 3 ULP at y = 0.00152502, f = -4.64932e-130
+    hessian, float64: worst 3 ULP at y = -1.20049, f = -1.06451
 """
 
 # derive: {"target": "log_cosh_loss", "backend": "numpy", "fingerprint": "45dbc276112692a3"}
@@ -114,24 +114,25 @@ def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[An
 
 
 def _value_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y - f
-    t2 = np.log1p(0.5 * (np.expm1(-t1) ** 2 * np.exp(t1)))
+    t1 = f - y
+    t2 = np.log1p(0.5 * (np.expm1(t1) ** 2 * np.exp(-t1)))
     return t2, t2 <= 1e+60
 
 
 def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = 2.0 * y - 2.0 * f
-    return np.log(0.5 * (1.0 + np.exp(t1))) - y + f, t1 <= 1e-300
+    return np.log(0.5 * (1.0 + np.exp(t1))) + f - y, t1 <= 1e-300
 
 
 def _value_3(y: Array, f: Array) -> tuple[Any, ...]:
-    return np.log(0.5 * (1.0 + np.exp(2.0 * f - 2.0 * y))) - f + y, True
+    return y - f + np.log(0.5 * (1.0 + np.exp(2.0 * f - 2.0 * y))), True
 
 
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = y - f
     t2 = np.exp(2.0 * t1)
-    return (1.0 - t2) / (1.0 + t2), (np.abs(t1) > 0.1) & (t2 <= 10.0)
+    t3 = 1.0 + t2
+    return (1.0 - t2) / t3, (t3 <= 10.0) & (np.abs(t1) > 0.1)
 
 
 def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
@@ -141,19 +142,18 @@ def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
 
 
 def _gradient_3(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = 2.0 * (y - f)
-    t2 = np.exp(-t1)
-    return -(np.expm1(t1) * t2 / (1.0 + t2)), True
+    t1 = f - y
+    return 1.0 / np.cosh(t1) * np.sinh(t1), True
 
 
 def _hessian_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = 2.0 * (y - f)
-    t2 = np.exp(t1)
-    return 4.0 * t2 / (1.0 + t2) ** 2, t1 <= 354.0
+    t2 = np.exp(-t1)
+    return 4.0 * t2 / (1.0 + t2) ** 2, t1 >= -354.0
 
 
 def _hessian_2(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.exp(2.0 * f - 2.0 * y)
+    t1 = np.exp(2.0 * y - 2.0 * f)
     return 4.0 * t1 / (1.0 + t1) ** 2, True
 
 
@@ -162,10 +162,12 @@ def _mean_1(f: Array) -> tuple[Any, ...]:
 
 
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y - f
-    t2 = np.log1p(0.5 * (np.expm1(-t1) ** 2 * np.exp(t1)))
-    t3 = np.exp(2.0 * t1)
-    return t2, (1.0 - t3) / (1.0 + t3), (t2 <= 1e+60) & (np.abs(t1) > 0.1) & (t3 <= 10.0)
+    t1 = f - y
+    t2 = np.log1p(0.5 * (np.expm1(t1) ** 2 * np.exp(-t1)))
+    t3 = y - f
+    t4 = np.exp(2.0 * t3)
+    t5 = 1.0 + t4
+    return t2, (1.0 - t4) / t5, (t2 <= 1e+60) & (t5 <= 10.0) & (np.abs(t3) > 0.1)
 
 
 def _usual(y: Array, f: Array) -> Any:

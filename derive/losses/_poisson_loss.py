@@ -135,8 +135,8 @@ def _scaled(exponent: Any, bases: tuple[Any, ...], powers: tuple[int, ...]) -> A
 
 
 def _value_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.exp(f) - y * f
-    return t1, t1 >= -1e+300
+    t1 = y * f
+    return np.exp(f) - t1, t1 <= 1e+300
 
 
 def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
@@ -160,8 +160,8 @@ def _mean_1(f: Array) -> tuple[Any, ...]:
 
 
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.exp(f) - y * f
-    return t1, np.expm1(f) - (y - 1.0), (t1 >= -1e+300) & (f >= -2.5)
+    t1 = y * f
+    return np.exp(f) - t1, np.expm1(f) - (y - 1.0), (t1 <= 1e+300) & (f >= -2.5)
 
 
 def _usual(y: Array, f: Array) -> Any:

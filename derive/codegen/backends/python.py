@@ -18,7 +18,7 @@ from derive.language.expression import RELATIONS, App, Expr, Num, Var
 WIDTH, LONGEST_PHRASE = 100, 60
 _COMPARISON, _OR, _AND, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(8)
 _LEVELS = {"or": _OR, "and": _AND, "+": _SUM, "*": _PRODUCT, "/": _PRODUCT}
-_RESERVED = {"self", "out", "np", "special", "math", "numba", "jax", "jnp", "torch", "Array"}
+_RESERVED = {"self", "out", "np", "scipy", "math", "numba", "jax", "jnp", "torch", "Array"}
 
 
 def safe_names(names: Sequence[str]) -> dict[str, str]:

@@ -81,7 +81,8 @@ class Algebra:
             case Call(name, (Num() as order, x)) if name.endswith("_tail"):
                 return self.call(Call(name, (order, X)), self.read(x, values))
             case App(head) if head not in _ARITHMETIC and head not in _KEPT_WHOLE:
-                assert (definition := definition_of(expr)) is not None
+                definition = definition_of(expr)
+                assert definition is not None
                 return self.read(definition, values)
         parts = [self.read(child, values) for child in expr.children]
         if isinstance(expr, App) and expr.head in _ARITHMETIC:
@@ -119,7 +120,7 @@ class Algebra:
         for part, power in product:
             base = single([(part, 1)])
             if self.sizes.atom(part) < 0:
-                base, coefficient = -base, coefficient * (-1) ** int(power)
+                base, coefficient = -base, coefficient * (-1) ** int(power % 2)
                 ((part, _),) = atom("group", base).terms[0][0]
             is_implied = power % 2 and sum(not _is_positive(a) for a, _ in product) == 1
             if not (_is_positive(part) or is_implied):

@@ -7,7 +7,7 @@ from math import gcd, lcm
 from flint import arb
 
 from derive.codegen.forms.algebra import EXPM1, LOG, ONE, Algebra, X, rules_for
-from derive.codegen.forms.series import SERIES
+from derive.codegen.forms.series import SERIES, partial_numerator
 from derive.codegen.forms.sums import (
     Atom,
     NoForm,
@@ -26,7 +26,7 @@ from derive.codegen.forms.sums import (
 from derive.language.expression import Call, Num
 from derive.language.meaning import formula
 
-_STEPS = 400  # for one form
+_EFFORT = 2500  # terms that may be handled for one form
 _PATIENCE = 16  # steps without a gain, after which a cancellation is taken to be a true zero
 _LARGE = 8  # a term counts as large down to this many times below the largest
 
@@ -36,7 +36,7 @@ class Rewriter(Algebra):
         super().__init__(point, labels)
         self._settled: dict[str, Sum] = {}
         self._parts: dict[tuple[Atom, int], Sum | None] = {}
-        self._steps = 0
+        self.effort = 0
 
     def settle(self, terms: Sum) -> Sum:
         if len(terms) < 2 or terms.is_constant:
@@ -50,8 +50,8 @@ class Rewriter(Algebra):
     def _search(self, terms: Sum) -> Sum:
         best = terms = self._as_fraction(terms)
         idle, sizes = 0, self.sizes
-        while sizes.cancels(best) and idle < _PATIENCE and self._steps < _STEPS:
-            self._steps, idle = self._steps + 1, idle + 1
+        while sizes.cancels(best) and idle < _PATIENCE and self.effort < _EFFORT:
+            self.effort, idle = self.effort + len(terms), idle + 1
             try:
                 if (following := self._step(terms)) is None:
                     break
@@ -101,7 +101,8 @@ class Rewriter(Algebra):
     def _exponentials(self, terms: Sum) -> Iterator[tuple[arb, Sum]]:
         """Exponentials that are nearly equal, as one of them times powers of 1 + expm1(step)."""
         exponents = [exponent_of(product) for product, _ in terms]
-        pairs = ((b - a, a) for a in sorted(exponents, key=len) for b in exponents)
+        distinct = {exponent.key: exponent for exponent in exponents}.values()
+        pairs = ((b - a, a) for a in sorted(distinct, key=len) for b in distinct)
         near = [
             (abs(self.sizes.value(gap)), gap, base)
             for gap, base in pairs
@@ -163,8 +164,14 @@ class Rewriter(Algebra):
             case Call(name, (Num(order), _)) if name in SERIES:
                 series = SERIES[name]
                 z = self.read(formula(series.z), {"x": argument})
-                rest = atom("call", argument, tree=Call(name, (Num(order + 1), X)))
-                return number(series.coefficient(int(order))) + self.bracket(z) * rest
+                z_rest = self.bracket(z) * atom(
+                    "call", argument, tree=Call(name, (Num(order + 1), X))
+                )
+                if series.diverges:
+                    return self.power(
+                        ONE + number(partial_numerator(name, int(order) + 1)) * z_rest, -1
+                    )
+                return number(series.coefficient(int(order))) + z_rest
         if part.tree == LOG and len(argument) == 1:
             logs = self.logs(argument)
             return None if logs.key == single([(part, 1)]).key else logs

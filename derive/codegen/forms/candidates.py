@@ -13,7 +13,8 @@ from derive.balls import evaluate, exact
 from derive.codegen.forms import series
 from derive.codegen.forms.cancellation import Rewriter
 from derive.codegen.forms.sizes import PRECISION
-from derive.codegen.forms.writing import TreeWriter
+from derive.codegen.forms.sums import NoForm
+from derive.codegen.forms.writing import MAX_NODES, TreeWriter
 from derive.codegen.lowering import lower
 from derive.codegen.operations import Values, nodes
 from derive.codegen.program import Piece, Problem, all_of
@@ -75,7 +76,10 @@ def candidates(
     expr: Expr, point: Point, problem: Problem, limit: float | None, shifted: bool
 ) -> Iterator[Candidate]:
     """Forms with and without labels filled in; if `shifted`, about a centre near the witness."""
-    branch, chosen = _branch(expr, Values({name: np.array([x]) for name, x in point.items()}))
+    try:
+        branch, chosen = _branch(expr, Values({name: np.array([x]) for name, x in point.items()}))
+    except NoForm:
+        return
     signs = frozenset(name for name, values in problem.choices.items() if values == (-1, 1))
     special = {
         name: number(Fraction(x))
@@ -91,7 +95,8 @@ def candidates(
                 form, facts = _rewritten(pinned, point, shift, signs, limit)
             except (ArithmeticError, RecursionError):
                 continue
-            yield Candidate(form, tuple(dict.fromkeys((*region, *facts))))
+            if form.size <= MAX_NODES:
+                yield Candidate(form, tuple(dict.fromkeys((*region, *facts))))
 
 
 def _branch(expr: Expr, values: Values) -> tuple[Expr, list[Expr]]:
@@ -107,8 +112,8 @@ def _branch(expr: Expr, values: Values) -> tuple[Expr, list[Expr]]:
             holds = values.column(lower(test))[0]
             chosen.append(test if holds else negation(test))
             if holds:
-                break
-        return visit(value)
+                return visit(value)
+        raise NoForm("no branch holds")
 
     return visit(expr), [test for test in chosen if test.names]
 

@@ -33,18 +33,20 @@ def _by_slope(name: str, useful: str) -> Rule:
 
 
 _SMALL_STEP = "Abs(h) < Abs(x)/4"
+_ERF_STEP = SLOPES["erf_slope"][1]
 _BEFORE_STIRLING = "x < 6 or Abs(h*x) < 1/4"
 
 # The first rule that applies is used.
 # fmt: off
 RULES = (
     Rule("expm1(x + h)", "expm1(x) + exp(x)*expm1(h)", _SMALL_STEP),
-    Rule("expm1(x)", "x*exp_tail(1, x)", "Abs(x) < 3/2"),
+    Rule("expm1(x)", "x*exp_tail(1, x)", "Abs(x) < 3"),
     Rule("expm1(x)", "exp(x) - 1"),
 
     Rule("log(x + h)", "log(x) + log1p(h/x)", "h/x > -3/4", "x > 0"),
     Rule("log1p(x + h)", "log1p(x) + log1p(h/(1 + x))", _SMALL_STEP, "x > -1"),
-    Rule("log1p(x)", "x*log_tail(0, x)", "Abs(x) < 1/2"),
+    Rule("log1p(x)", "x*log_tail(0, x)", "Abs(x) < 1/1000"),
+    Rule("log1p(x)", "2*x/(2 + x)*atanh_tail(0, x/(2 + x))", "-3/4 < x < 3"),
     Rule("log1p(x)", "log(x) + log1p(1/x)", "x > 1", "x > 0"),
 
     Rule("sin(x + h)", "sin(x)*cos(h) + cos(x)*sin(h)", f"{_SMALL_STEP} or Abs(x) > 1"),
@@ -67,27 +69,27 @@ RULES = (
     Rule("erf(x)", "2*x*erf_tail(0, x)/sqrt(pi)", "Abs(x) < 1/2"),
     Rule("erf(x)", "1 - erfc(x)", "x > 0"),
     Rule("erf(x)", "erfc(-x) - 1"),
-    Rule("erfc(x + h)", "erfc(x) - h*erf_slope(x, h)", f"{_SMALL_STEP} and {SLOPES['erf_slope'][1]}"),
+    Rule("erfc(x + h)", "erfc(x) - h*erf_slope(x, h)", f"{_SMALL_STEP} and {_ERF_STEP}"),
     Rule("erfc(x)", "exp(-x**2)*erfcx(x)", "x > 2", always=True),
     Rule("erfc(x)", "2 - erfc(-x)", "x < -1/2"),
     Rule("erfc(x)", "1 - erf(x)", "x < 1/2"),
     Rule("erfc(x)", "exp(-x**2)*erfcx(x)"),
-    Rule("erfcx(x)", "erfc_tail(0, x)/(sqrt(pi)*x)", "x > 1.2"),
+    Rule("erfcx(x)", "erfc_tail(0, x)/(sqrt(pi)*x)", "x > 1.42"),
 
     Rule("gamma(x)", "exp(loggamma(x))", valid="x > 0", always=True),
     Rule("gamma(x)", "gamma(x + 1)/x", "x > -1"),
     _by_slope("loggamma", _BEFORE_STIRLING),
     Rule("loggamma(x)", "loggamma(x + 1) - log(x)", "x < 1/2"),
-    Rule("loggamma(x)", "(x - 1/2)*log(x) - x + log(2*pi)/2 + loggamma_tail(0, x)/x", "x > 3.5"),
+    Rule("loggamma(x)", "(x - 1/2)*log(x) - x + log(2*pi)/2 + loggamma_tail(0, x)/(12*x)", "x > 3.5"),
     _by_slope("digamma", _BEFORE_STIRLING),
     Rule("polygamma(0, x)", "polygamma(0, x + 1) - 1/x", "Abs(x) < 1/2"),
-    Rule("polygamma(0, x)", "log(x) - 1/(2*x) - digamma_tail(0, x)/x**2", "x > 3.5", "x > 0"),
+    Rule("polygamma(0, x)", "log(x) - 1/(2*x) - digamma_tail(0, x)/(12*x**2)", "x > 3.5", "x > 0"),
     _by_slope("trigamma", _BEFORE_STIRLING),
     Rule("polygamma(1, x)", "polygamma(1, x + 1) + 1/x**2", "Abs(x) < 1/2"),
-    Rule("polygamma(1, x)", "1/x + 1/(2*x**2) + trigamma_tail(0, x)/x**3", "x > 3.5"),
+    Rule("polygamma(1, x)", "1/x + 1/(2*x**2) + trigamma_tail(0, x)/(6*x**3)", "x > 3.5"),
     _by_slope("tetragamma", _BEFORE_STIRLING),
     Rule("polygamma(2, x)", "polygamma(2, x + 1) - 2/x**3", "Abs(x) < 1/2"),
-    Rule("polygamma(2, x)", "-1/x**2 - 1/x**3 - tetragamma_tail(0, x)/x**4", "x > 3.5"),
+    Rule("polygamma(2, x)", "-1/x**2 - 1/x**3 - tetragamma_tail(0, x)/(2*x**4)", "x > 3.5"),
 )
 # fmt: on
 

@@ -13,7 +13,7 @@ from itertools import count
 from math import comb, factorial
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import fmpq
 
 from derive.balls import exact
 from derive.codegen.lowering import number
@@ -26,7 +26,8 @@ from derive.prover.derivatives import differentiate
 class Series:
     """`function` of x is the sum of coefficient(k) * z**k, which is used while |z| <= reach.
 
-    A series that diverges is a Stieltjes series, and is summed as a continued fraction.
+    One that diverges is a Stieltjes series that starts with 1. It is summed as a continued fraction
+    1/(1 + a[1]*z/(1 + a[2]*z/...)), and its nth tail is 1/(1 + a[n+1]*z/...).
     """
 
     function: str
@@ -44,24 +45,25 @@ def _bernoulli(k: int) -> Fraction:
 _F = Fraction
 # fmt: off
 SERIES = {
-    "exp_tail": Series("exp(x)", "x", lambda k: _F(1, factorial(k)), 1.5),
-    "log_tail": Series("log(1 + x)/x", "x", lambda k: _F((-1) ** k, k + 1), 0.5),
-    "sin_tail": Series("sin(x)/x", "x**2", lambda k: _F((-1) ** k, factorial(2 * k + 1)), 4),
-    "cos_tail": Series("cos(x)", "x**2", lambda k: _F((-1) ** k, factorial(2 * k)), 4),
+    "exp_tail": Series("exp(x)", "x", lambda k: _F(1, factorial(k)), 4),
+    "log_tail": Series("log(1 + x)/x", "x", lambda k: _F((-1) ** k, k + 1), 1 / 16),
+    "atanh_tail": Series("log((1 + x)/(1 - x))/(2*x)", "x**2", lambda k: _F(1, 2 * k + 1), 0.4),
+    "sin_tail": Series("sin(x)/x", "x**2", lambda k: _F((-1) ** k, factorial(2 * k + 1)), 9),
+    "cos_tail": Series("cos(x)", "x**2", lambda k: _F((-1) ** k, factorial(2 * k)), 9),
     "atan_tail": Series("atan(x)/x", "x**2", lambda k: _F((-1) ** k, 2 * k + 1), 0.5),
     "asin_tail": Series("asin(x)/x", "x**2", lambda k: _F(comb(2 * k, k), 4**k * (2 * k + 1)), 0.5),
     "erf_tail": Series("sqrt(pi)*erf(x)/(2*x)", "x**2",
                        lambda k: _F((-1) ** k, factorial(k) * (2 * k + 1)), 1),
     "erfc_tail": Series("sqrt(pi)*x*exp(x**2)*erfc(x)", "1/x**2",
-                        lambda k: _F((-1) ** k * factorial(2 * k), 4**k * factorial(k)), 0.7, True),
-    "loggamma_tail": Series("x*(loggamma(x) - (x - 1/2)*log(x) + x - log(2*pi)/2)", "1/x**2",
-                            lambda k: _bernoulli(k) / ((2 * k + 2) * (2 * k + 1)), 1 / 12, True),
-    "digamma_tail": Series("x**2*(log(x) - 1/(2*x) - polygamma(0, x))", "1/x**2",
-                           lambda k: _bernoulli(k) / (2 * k + 2), 1 / 12, True),
-    "trigamma_tail": Series("x**3*(polygamma(1, x) - 1/x - 1/(2*x**2))", "1/x**2",
-                            _bernoulli, 1 / 12, True),
-    "tetragamma_tail": Series("-x**4*(polygamma(2, x) + 1/x**2 + 1/x**3)", "1/x**2",
-                              lambda k: _bernoulli(k) * (2 * k + 3), 1 / 12, True),
+                        lambda k: _F((-1) ** k * factorial(2 * k), 4**k * factorial(k)), 0.5, True),
+    "loggamma_tail": Series("12*x*(loggamma(x) - (x - 1/2)*log(x) + x - log(2*pi)/2)", "1/x**2",
+                            lambda k: 6 * _bernoulli(k) / ((k + 1) * (2 * k + 1)), 1 / 12, True),
+    "digamma_tail": Series("12*x**2*(log(x) - 1/(2*x) - polygamma(0, x))", "1/x**2",
+                           lambda k: 6 * _bernoulli(k) / (k + 1), 1 / 12, True),
+    "trigamma_tail": Series("6*x**3*(polygamma(1, x) - 1/x - 1/(2*x**2))", "1/x**2",
+                            lambda k: 6 * _bernoulli(k), 1 / 12, True),
+    "tetragamma_tail": Series("-2*x**4*(polygamma(2, x) + 1/x**2 + 1/x**3)", "1/x**2",
+                              lambda k: 2 * _bernoulli(k) * (2 * k + 3), 1 / 12, True),
 }
 
 # A slope is the mean of the derivative, by Gauss's rule. The condition keeps the derivative
@@ -97,6 +99,11 @@ def meaning(call: Call) -> Expr:
         return formula("exp(x**2)*erfc(x)", x=x)
     series, order = SERIES[call.name], _order(call)
     z = formula(series.z, x=x)
+    if series.diverges:
+        tail = formula(series.function, x=x)
+        for k in range(order):
+            tail = (1 / tail - 1) / (Num(partial_numerator(call.name, k + 1)) * z)
+        return tail
     leading = (Num(-series.coefficient(k)) * (z**k if k else 1) for k in range(order))
     rest = joined("+", [formula(series.function, x=x), *leading])
     return rest / z**order if order else rest
@@ -135,7 +142,7 @@ def computed(call: Call, bits: int) -> Expr:
 def coefficients(name: str, order: int, bits: int) -> tuple[float, ...]:
     series, tolerance = SERIES[name], 2.0 ** -(bits + _SPARE_BITS)
     if series.diverges:
-        return _continued_fraction(series, order, tolerance)
+        return _continued_fraction(name, order, tolerance)
     kept = [float(series.coefficient(order))]
     for k in count(1):
         this, following = (float(series.coefficient(order + k + step)) for step in (0, 1))
@@ -147,19 +154,31 @@ def coefficients(name: str, order: int, bits: int) -> tuple[float, ...]:
     return tuple(kept)
 
 
-def _continued_fraction(series: Series, order: int, tolerance: float) -> tuple[float, ...]:
-    """By the quotient-difference scheme. The true value lies between any two convergents in a
-    row, and they are furthest apart at the edge of the reach, so that gap bounds the error."""
-    with ctx.workprec(2400):
-        c = [arb(exact(series.coefficient(order + k))) for k in range(240)]
-        row, before = [-c[k + 1] / c[k] for k in range(len(c) - 1)], [arb(0)] * len(c)
-        kept, gap, bottom = [float(c[0])], 1.0, 1.0
-        while gap > tolerance:
-            kept.append(float(row[0]))
-            step = kept[-1] * series.reach / bottom
-            bottom = 1 + step
-            gap *= step / bottom
-            pairs = zip(row, row[1:], before[1:], strict=False)
-            is_quotient = len(kept) % 2 == 0
-            row, before = [b - a + e if is_quotient else e * b / a for a, b, e in pairs], row
+def _continued_fraction(name: str, order: int, tolerance: float) -> tuple[float, ...]:
+    """The true value lies between any two convergents in a row, and they are furthest apart at the
+    edge of the reach, so that gap bounds the error."""
+    kept, gap, bottom = [1.0], 1.0, 1.0
+    while gap > tolerance:
+        kept.append(float(partial_numerator(name, order + len(kept))))
+        step = kept[-1] * SERIES[name].reach / bottom
+        bottom = 1 + step
+        gap *= step / bottom
     return tuple(kept)
+
+
+def partial_numerator(name: str, k: int) -> Fraction:
+    """The a[k] of a continued fraction."""
+    value = _diagonal(name, k)[-1]
+    return Fraction(int(value.p), int(value.q))
+
+
+@cache
+def _diagonal(name: str, k: int) -> tuple[fmpq, ...]:
+    """The kth diagonal of the quotient-difference scheme."""
+    coefficient = SERIES[name].coefficient
+    before = (fmpq(0), *(_diagonal(name, k - 1) if k > 1 else ()))
+    entries = [exact(-coefficient(k) / coefficient(k - 1))]
+    for j in range(1, k):
+        last, above, beside = entries[-1], before[j], before[j - 1]
+        entries.append(last - above + beside if j % 2 else beside * last / above)
+    return tuple(entries)

@@ -9,12 +9,12 @@ from scipy.special import erfcx
 
 from derive.balls import evaluate, exact
 from derive.codegen.forms import series
-from derive.codegen.forms.sums import Atom, NoForm, Product, Sum, Term
+from derive.codegen.forms.sums import Atom, NoForm, Product, Rational, Sum, Term
 from derive.codegen.lowering import lower
 from derive.codegen.operations import Values
 from derive.language.expression import Call
 
-PRECISION = 128
+PRECISION = 1100  # enough to tell x + 1 from x
 _HUGE = arb(2) ** 4000  # an exponent beyond this is taken as equal to it
 
 
@@ -24,6 +24,7 @@ class Sizes:
     def __init__(self, point: Mapping[str, arb]) -> None:
         self._point = point
         self._atoms: dict[Atom, arb] = {}
+        self._powers: dict[tuple[Atom, Rational], arb] = {}
         self._products: dict[Product, arb] = {}
 
     def value(self, terms: Sum) -> arb:
@@ -43,9 +44,19 @@ class Sizes:
     def term(self, term: Term) -> arb:
         product, coefficient = term
         if product not in self._products:
-            powers = (self.atom(atom) ** exact(power) for atom, power in product)
-            self._products[product] = _finite(prod(powers, start=arb(1)))
-        return (self._products[product] * exact(coefficient)).mid()
+            self._products[product] = prod(map(self._power, product), start=arb(1))
+        return (self._products[product] * coefficient.numerator / coefficient.denominator).mid()
+
+    def _power(self, factor: tuple[Atom, Rational]) -> arb:
+        if factor not in self._powers:
+            atom, power = factor
+            if atom.kind == "exp":
+                x = (self.value(atom.args[0]).max(-_HUGE).min(_HUGE) * exact(power)).mid()
+                with ctx.workprec(4200 if abs(x) > 2**900 else PRECISION):
+                    self._powers[factor] = _finite(x.exp())
+            else:
+                self._powers[factor] = _finite(self.atom(atom) ** exact(power))
+        return self._powers[factor]
 
     def atom(self, atom: Atom) -> arb:
         if atom not in self._atoms:
@@ -54,9 +65,7 @@ class Sizes:
 
     def _evaluate(self, atom: Atom, args: list[arb]) -> arb:
         if atom.kind == "exp":
-            x = args[0].max(-_HUGE).min(_HUGE).mid()
-            with ctx.workprec(PRECISION + (4100 if abs(x) > 2**60 else 60)):
-                return x.exp()
+            return self._power((atom, 1))
         if atom.tree is None:
             return args[0]
         if not isinstance(atom.tree, Call):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from hashlib import sha256
 from math import floor
+from weakref import WeakValueDictionary
 
 from derive.language.expression import Expr
 
@@ -18,7 +20,7 @@ class NoForm(ArithmeticError):
     """No form was found at this point: the expression is undefined there, or grew too large."""
 
 
-@dataclass(frozen=True, order=True)
+@dataclass(frozen=True, eq=False)
 class Atom:
     """A factor that is not taken apart. By kind:
 
@@ -27,13 +29,13 @@ class Atom:
     exp     of `args[0]`, a single product     call    `tree`, with `args` for its x and h
     """
 
-    key: str
-    kind: str = field(compare=False)
-    tree: Expr | None = field(compare=False)
-    args: tuple[Sum, ...] = field(compare=False)
+    key: str  # there is one atom for each key, so that comparing and hashing are quick
+    kind: str
+    tree: Expr | None
+    args: tuple[Sum, ...]
 
-    def __hash__(self) -> int:
-        return hash(self.key)
+    def __lt__(self, other: Atom) -> bool:
+        return self.key < other.key
 
     @cached_property
     def is_constant(self) -> bool:
@@ -44,6 +46,7 @@ class Atom:
 
 Product = tuple[tuple[Atom, Rational], ...]  # sorted by atom
 Term = tuple[Product, Rational]
+_ATOMS: WeakValueDictionary[str, Atom] = WeakValueDictionary()
 
 
 class Sum:
@@ -52,8 +55,8 @@ class Sum:
     def __init__(self, terms: Iterable[Term] = ()) -> None:
         total: dict[Product, Rational] = {}
         for product, coefficient in terms:
-            total[product] = total.get(product, 0) + coefficient
-        self.terms = [(product, c) for product, c in total.items() if c]
+            total[product] = total[product] + coefficient if product in total else coefficient
+        self.terms = [(product, _plain(c)) for product, c in total.items() if c]
         if len(self.terms) > MAX_TERMS:
             raise NoForm("too many terms")
 
@@ -105,7 +108,7 @@ class Sum:
 def _term(factors: Iterable[tuple[Atom, Rational]], coefficient: Rational) -> Term:
     powers: dict[Atom, Rational] = {}
     for atom, power in factors:
-        powers[atom] = powers.get(atom, 0) + power
+        powers[atom] = powers[atom] + power if atom in powers else power
     for atom, power in powers.items():
         if atom.kind == "label":
             power %= 2
@@ -131,7 +134,9 @@ def single(factors: Iterable[tuple[Atom, Rational]], coefficient: Rational = 1) 
 
 def atom(kind: str, *args: Sum, tree: Expr | None = None, power: Rational = 1) -> Sum:
     key = f"{kind} {tree or ''}[{','.join(arg.key for arg in args)}]"
-    return single([(Atom(key, kind, tree, args), power)])
+    if len(key) > 80:
+        key = key[:50] + sha256(key.encode()).hexdigest()[:30]
+    return single([(_ATOMS.setdefault(key, Atom(key, kind, tree, args)), power)])
 
 
 def total(parts: Iterable[Sum]) -> Sum:

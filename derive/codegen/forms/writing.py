@@ -7,16 +7,27 @@ from math import trunc
 
 from derive.codegen.forms.algebra import Algebra
 from derive.codegen.forms.ranges import in_range, is_plain
-from derive.codegen.forms.sums import Atom, Product, Rational, Sum, exponent_of, single, total
+from derive.codegen.forms.sums import (
+    Atom,
+    NoForm,
+    Product,
+    Rational,
+    Sum,
+    exponent_of,
+    single,
+    total,
+)
 from derive.language.expression import ONE, ZERO, Call, Expr, Num, app, joined, substitute
 from derive.prover.tidy import minus, number, power, unsigned
 
+MAX_NODES, MAX_TERMS = 3000, 60
+
 
 class TreeWriter:
-    """Given a `limit`, it keeps each factor within that range, and multiplies by `scaled`."""
+    """With a `limit`, keeps each factor within that range, and multiplies by `scaled`."""
 
     def __init__(self, algebra: Algebra, limit: float | None = None, zero: Sum | None = None):
-        """`zero` says that an offset equals a variable less its centre, to undo a needless shift."""
+        """`zero` is an offset less what it stands for, by which a needless shift is undone."""
         self.algebra, self.limit, self.zero = algebra, limit, zero
         self._atoms: dict[Atom, Expr] = {}
 
@@ -30,6 +41,8 @@ class TreeWriter:
                 terms = min(
                     terms, terms - self.zero * single((), Fraction(share) / coefficient), key=len
                 )
+        if len(terms) > MAX_TERMS:
+            raise NoForm("too large")
         if len(terms) < 2:
             return self._product(*terms.terms[0]) if terms else ZERO
         if (
@@ -82,6 +95,8 @@ class TreeWriter:
             else:
                 args = dict(zip("xh", map(self.write, atom.args), strict=False))
                 self._atoms[atom] = substitute(atom.tree, args)
+            if self._atoms[atom].size > MAX_NODES:
+                raise NoForm("too large")
         return self._atoms[atom]
 
 
