@@ -152,7 +152,15 @@ class Derivation:
         claim = setting.claim(written, text=text)
         conditions = setting.bearing_on([written], setting.stated.conditions)
         return Statement(
-            kind, claim, reason, caller(), written, conditions, name, surroundings=setting.domain
+            kind,
+            claim,
+            reason,
+            caller(),
+            written,
+            conditions,
+            name,
+            setting,
+            surroundings=setting.domain,
         )
 
     def _added(self, part: Named) -> Named:

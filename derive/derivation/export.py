@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from derive.derivation.rules.calculus import slope
 from derive.derivation.rules.terms import tidy
 from derive.derivation.setting import Line, Setting
 from derive.derivation.statements import Statement, caller
@@ -109,21 +110,26 @@ def _demand_only(expr: Expr, names: set[str], what: str) -> None:
 
 
 def _pieces(expr: Expr, score: Var, region: tuple[Expr, ...], setting: Setting) -> Iterator[Piece]:
-    from derive.prover.derivatives import differentiate
-
     if region and _is_empty(region, setting):
         return
     branching = (n for n in walk(expr) if isinstance(n, App) and n.head in _BRANCHING)
     node = next((n for n in branching if score.name in n.names), None)
     if node is None:
-        gradient = differentiate(expr, score)
-        yield Piece(joined("and", region), expr, gradient, differentiate(gradient, score))
+        gradient = _slope(expr, score, setting)
+        yield Piece(joined("and", region), expr, gradient, _slope(gradient, score, setting))
         return
     branches = (node if node.head == "Piecewise" else definition_of(node) or node).children
     for value, condition in zip(branches[::2], branches[1::2], strict=True):
         chosen = tidy(_replaced(expr, node, value))
         yield from _pieces(chosen, score, region + (condition,) * (condition != TRUE), setting)
         region += (negation(condition),)
+
+
+def _slope(expr: Expr, score: Var, setting: Setting) -> Expr:
+    from derive.prover.scope import Scope
+
+    raw = slope(expr, score)
+    return min(raw, tidy(Scope(setting.domain).simplify(raw)), key=lambda form: form.size)
 
 
 def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
@@ -155,8 +161,8 @@ def _derivatives(
         if _is_empty((inside,), setting):
             return
         setting, remark = setting.assuming(inside), f" where `{inside}`"
-    for order, (word, slope) in enumerate(
+    for order, (word, form) in enumerate(
         [("gradient", piece.gradient), ("Hessian", piece.hessian)]
     ):
-        claim = setting.claim(app("=", app("diff", call, score, order + 1), slope))
+        claim = setting.claim(app("=", app("diff", call, score, order + 1), form))
         yield Statement("step", claim, f"the {word} of {name}{remark}", caller())

@@ -12,7 +12,18 @@ from derive.errors import InputError
 from derive.language.claim import Claim, read_domain
 from derive.language.definitions import Definition, expand, function_names, read_definition
 from derive.language.domain import Domain, is_declaration
-from derive.language.expression import INTEGERS, ONE, ZERO, App, Call, Expr, Var, app, walk
+from derive.language.expression import (
+    BINDERS,
+    INTEGERS,
+    ONE,
+    RELATIONS,
+    ZERO,
+    App,
+    Call,
+    Expr,
+    Var,
+    app,
+)
 from derive.language.parser import parse_expression, parse_relation
 
 Line = Any  # claim text, a number or a SymPy expression
@@ -72,7 +83,7 @@ class Setting:
 
     def after(self, line: Expr) -> Setting:
         """With what `line` implies. Raises InputError if it makes no sense here."""
-        is_relation = isinstance(line, App) and line.head in {"=", "!=", "<", "<=", ">", ">="}
+        is_relation = isinstance(line, App) and line.head in RELATIONS
         left, right = line.children if is_relation else (line, line)
         domain = self._whole(left, right).explicit.domain
         stated = {self.unfolded(condition) for condition in self.stated.conditions}
@@ -124,12 +135,15 @@ def _is_implicit(condition: Expr) -> bool:
 
 def _names(expr: Expr) -> frozenset[str]:
     """Variables and functions, less a name that is only an index: `x[i] > 0` is not about `i`."""
-    if isinstance(expr, App) and expr.head == "index":
-        return expr.args[0].names.union(*(_names(i) for i in expr.args if not isinstance(i, Var)))
-    calls = {node.name for node in walk(expr) if isinstance(node, Call)}
-    if "index" not in expr.heads:
-        return expr.names | calls
-    return frozenset().union(*map(_names, expr.children)) & expr.names | calls
+    match expr:
+        case Var(name):
+            return frozenset({name})
+        case App("index", (base, *indices)):
+            return _names(base).union(*(_names(i) for i in indices if not isinstance(i, Var)))
+        case App(head, (body, variable, *limits)) if head in BINDERS - {"argmin", "argmax"}:
+            return (_names(body) - variable.names).union(*map(_names, limits))
+    own = frozenset({expr.name} if isinstance(expr, Call) else ())
+    return own.union(*map(_names, expr.children))
 
 
 def _bears(condition: Expr, names: frozenset[str]) -> bool:

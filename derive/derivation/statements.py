@@ -5,12 +5,15 @@ from __future__ import annotations
 import sys
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from derive.language.claim import Claim
 from derive.language.domain import Domain
 from derive.language.expression import Expr
 from derive.verify.inference import Lemma
+
+if TYPE_CHECKING:
+    from derive.derivation.setting import Setting
 
 Kind = Literal["definition", "assumption", "law", "slip", "step", "conclusion"]
 
@@ -43,6 +46,7 @@ class Statement:
     written: Expr | None = None  # what to typeset, where it stands alone
     conditions: tuple[Expr, ...] = ()  # as written, to typeset with it
     name: str = ""
+    setting: Setting | None = None
     lemma: Lemma | None = None
     rests_on: tuple[Statement, ...] = ()
     surroundings: Domain | None = None  # all the conditions in force, which must be consistent

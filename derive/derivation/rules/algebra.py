@@ -85,10 +85,10 @@ def _divides(factor: Expr, term: Expr) -> bool:
 
 def cancel() -> Rule:
     """Cancel like factors above and below a line, and add up like terms."""
-    return everywhere("cancel()", "cancel", _cancelled)
+    return everywhere("cancel()", "cancel", cancelled)
 
 
-def _cancelled(expr: Expr) -> Expr | None:
+def cancelled(expr: Expr) -> Expr | None:
     match expr:
         case App("+") if len(summands(added := gathered(summands(expr)))) < len(summands(expr)):
             return added

@@ -1,9 +1,12 @@
 """Rules for sums, integrals, expectations and derivatives."""
 
+from dataclasses import replace
+
+from derive.derivation.rules.algebra import cancelled
 from derive.derivation.rules.moves import Rule, on_part, throughout
 from derive.derivation.rules.terms import Term, settle, summands, tidy, total
 from derive.derivation.setting import Setting
-from derive.language.expression import ONE, App, Expr, Num, Var, app, substitute
+from derive.language.expression import DERIVATIVES, ONE, App, Expr, Num, Var, app, substitute
 
 
 def split_sum() -> Rule:
@@ -58,7 +61,7 @@ def _measure(operation: App) -> Expr:
 
 
 def differentiate() -> Rule:
-    """Work out each derivative by a scalar or an entry, by the sum, product and chain rules."""
+    """Work out each derivative, gradient and Hessian, by the sum, product and chain rules."""
 
     def change(expr: Expr, setting: Setting) -> Expr:
         return throughout(lambda node: _derivative(node, setting), expr)
@@ -67,14 +70,30 @@ def differentiate() -> Rule:
 
 
 def _derivative(expr: Expr, setting: Setting) -> Expr | None:
-    from derive.prover import derivatives
+    shapes = setting.domain.shapes
+    match setting.unfolded(expr) if expr.heads & DERIVATIVES else expr:
+        case App(head) as node if head in DERIVATIVES and node.names & shapes.keys():
+            from derive.prover.arrays.calculus import derivative
 
-    match expr:
+            return derivative(node, shapes)
         case App("diff", (body, target, Num(order))):
-            result = setting.unfolded(body)
             for _ in range(int(order)):
-                result = derivatives.differentiate(result, target)
-            return tidy(result)
-        case App("Subs", (body, Var(name), value)) if "diff" not in body.heads:
+                body = slope(body, target)
+            return body
+        case App("Subs", (body, Var(name), value)) if not body.heads & DERIVATIVES:
             return tidy(substitute(body, {name: value}))
     return None
+
+
+def slope(expr: Expr, target: Expr) -> Expr:
+    from derive.prover import derivatives
+
+    return throughout(_as_written_by_hand, tidy(derivatives.differentiate(expr, target)))
+
+
+def _as_written_by_hand(expr: Expr) -> Expr | None:
+    """One fraction for each product, with its plain variables in front."""
+    if not (isinstance(expr, App) and expr.head in {"*", "/"}):
+        return cancelled(expr)
+    term = Term.of(expr).reduced()
+    return replace(term, top=tuple(sorted(term.top, key=lambda f: not isinstance(f, Var)))).expr

@@ -80,7 +80,8 @@ def _is_varied(line: Expr, path: Path, needs: Iterable[Need]) -> bool:
 
 def inside(line: Expr, path: Path, need: Need, setting: Setting) -> Need:
     """A need that is to hold for every value of the variables that are bound at `path`."""
-    for binder in _ancestors(line, path, BINDERS):
+    # The variable of an argmin ranges over the domain, where every need is shown anyway.
+    for binder in _ancestors(line, path, BINDERS - {"argmin", "argmax"}):
         need = for_every(binder, need, setting)
     return need
 
@@ -92,8 +93,6 @@ def for_every(binder: App, need: Need, setting: Setting) -> Need:
     own = frozenset().union(*(part.names for part in (need.condition, *need.given)))
     new = fresh(name, outer | own) if name in outer else Var(name)
     condition, *given = (substitute(part, {name: new}) for part in (need.condition, *need.given))
-    if shape := setting.domain.shapes.get(name):
-        given.append(app("in", new, app("R", *shape)))
     return Need(condition, (*_range(binder.head, new, limits), *given), need.label)
 
 

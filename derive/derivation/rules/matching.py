@@ -154,7 +154,11 @@ class _Matcher:
             if len(given) == 1 or isinstance(parts[0], Var):
                 yield from self.match(parts[0], joined(head, given), values)
             return
-        for position, candidate in enumerate(given):
+        # `a - b` should match `x - y` as it is written, before it matches as `-y - (-x)`.
+        sign = split_sign(parts[0])[0]
+        for position, candidate in sorted(
+            enumerate(given), key=lambda c: split_sign(c[1])[0] != sign
+        ):
             for found in self.match(parts[0], candidate, values):
                 rest = given[:position] + given[position + 1 :]
                 yield from self.any_order(head, parts[1:], rest, found)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from derive.derivation.rules.algebra import cancelled
 from derive.derivation.rules.matching import node_at
 from derive.derivation.rules.moves import Move, Rule, is_relation
 from derive.derivation.rules.terms import split_sign, tidy
@@ -89,9 +90,8 @@ def both_sides(template: Line) -> Rule:
         function = read_template(template, setting)
         relation = _as_relation(line, "both_sides")
         sign = relation.head if _rises(function) else MIRRORED[relation.head]
-        return Move(
-            app(sign, *(filled(function, side) for side in relation.args)), _doing(function)
-        )
+        sides = (filled(function, side) for side in relation.args)
+        return Move(app(sign, *(cancelled(side) or side for side in sides)), _doing(function))
 
     return Rule(f"both_sides({text_of(template)!r})", move)
 

@@ -1,0 +1,1 @@
+"""Derivations, results and functions, for people to look at."""
