@@ -97,7 +97,10 @@ def _exponential(powers: Powers, algebra: Algebra) -> Iterator[Terms]:
     others = without(powers, x, linear, square)
     degree = algebra.degree(powers)
     tame = all(head_of(b) in {*WAVES, "erf"} and (whole(e) or 0) > 0 for b, e in others)
-    if degree is None or degree < 0 or not tame:
+    if degree is None or degree == -1 or not tame:
+        return
+    if degree < 0:
+        yield dict([algebra.merge((powers, ONE), (((x, ONE),), ONE))])
         return
     waves = [base for base, _ in others if head_of(base) in WAVES]
     a, b = exponents.get(square, ZERO), exponents.get(linear, ZERO)

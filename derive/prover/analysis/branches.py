@@ -24,6 +24,13 @@ ARITHMETIC = frozenset({"+", "*", "neg", "/", "**"})
 Judge = Callable[[App], bool]  # the truth of one relation or membership; may raise Stuck
 
 
+class Break(Exception):
+    """A range must be split at a point, for a relation to have one truth on each part."""
+
+    def __init__(self, point: Expr) -> None:
+        self.point = point
+
+
 def truth(condition: Expr, judge: Judge) -> bool:
     match condition:
         case App("true"):
@@ -113,7 +120,7 @@ def is_smooth(expr: Expr, variables: frozenset[str], case: Case, at: Expr | None
     return smooth and all(is_smooth(child, variables, case, at) for child in expr.children)
 
 
-def index_range(index: Var, low: Expr, high: Expr) -> list[Expr]:
+def index_range(index: Expr, low: Expr, high: Expr) -> list[Expr]:
     ends = (app("<=", low, index), app("<=", index, high))
     return [app("in", index, INTEGERS), *(end for end in ends if "oo" not in end.heads)]
 

@@ -14,6 +14,7 @@ from math import prod
 
 from derive.language.expression import (
     INTEGERS,
+    MIRRORED,
     TRUE,
     ZERO,
     App,
@@ -157,30 +158,39 @@ class Case:
             return not self.holds(condition.args[0]) or self.holds(condition.args[1])
         if condition.heads & {"forall", "exists"} and not self.shows(condition):
             raise Stuck
+        if isinstance(condition, App) and condition.head in COMPARE and not self.shows(condition):
+            gap = condition.args[0] - condition.args[1]
+            if condition.head in {"=", "!="}:
+                return self.is_zero(gap) == (condition.head == "=")
+            scale, rest = self._open_part(gap)
+            head = condition.head if scale >= 0 else MIRRORED[condition.head]
+            condition = against_zero(head, rest)
         return self._choose(condition, negation(condition)) == 0
 
     def is_zero(self, expr: Expr) -> bool:
         if isinstance(expr := self.tidy(expr), Num):
             return expr == ZERO
         return not self.shows(app("!=", expr, 0)) and any(
-            not self.holds(against_zero("!=", factor))
+            self._choose(against_zero("!=", factor), against_zero("=", factor))
             for factor, count in _factors(expr)
-            if count > 0 and constant(factor) is None
+            if count > 0
         )
 
     def sign(self, expr: Expr) -> int:
-        if isinstance(expr := self.tidy(expr), Num):
+        if isinstance(expr, Num):
             return (expr.value > 0) - (expr.value < 0)
+        scale, rest = self._open_part(expr)
+        return scale * (1, -1, 0)[self._choose(*(against_zero(head, rest) for head in "><="))]
+
+    def _open_part(self, expr: Expr) -> tuple[int, Expr]:
+        """A sign, and the factors of unknown sign. A divisor counts as its reciprocal."""
         scale, unknown = 1, []
-        for factor, count in _factors(expr):  # a divisor has the sign of its reciprocal
+        for factor, count in _factors(self.tidy(expr)):
             if known := self.known_sign(factor):
                 scale *= known ** abs(count)
             else:
                 unknown.append(factor if abs(count) == 1 else factor ** abs(count))
-        if not unknown:
-            return scale
-        choices = (against_zero(head, joined("*", unknown)) for head in "><=")
-        return scale * (1, -1, 0)[self._choose(*choices)]
+        return scale, joined("*", unknown)
 
     def known_sign(self, expr: Expr) -> int:
         """1 or -1 if that is the sign throughout the case, and 0 if there is no knowing."""

@@ -77,6 +77,8 @@ def closed(expr: Expr, scope: Scope, *, finite: bool = False) -> Closed:
             return result or Closed(expr)
     if expr.head == "diff":
         return _under_derivative(expr, scope)
+    if expr.head == "Subs":
+        return _under_substitution(expr, scope)
     if expr.head in _GUARDED:
         return _under_guards(expr, scope, finite)
     return Closed(expr)
@@ -132,9 +134,9 @@ def _solved(node: App, scope: Scope, of_integral: OfIntegral = integral) -> Clos
         elif node.head == "Integral":
             ordered = infinite(low) < infinite(high) or Case(scope).shows(app("<=", low, high))
             inside = scope.assuming(*open_range(variable, low, high)) if ordered else scope
-            method = partial(of_integral, _plain(body, inside), variable, low, high)
+            method = partial(of_integral, _plain(body, variable, inside), variable, low, high)
         else:
-            body = _plain(body, scope.assuming(*index_range(variable, low, high)))
+            body = _plain(body, variable, scope.assuming(*index_range(variable, low, high)))
             method = partial(total, node.head, body, variable, low, high)
         return by_cases(method, scope)
     except (Stuck, InputError):  # the second is a constant past the limit of size
@@ -157,10 +159,10 @@ def _limit_method(body: Expr, variable: Var, point: Expr, scope: Scope) -> Calla
         case App("Sum", (term, index, low, high)) if high == variable and direction > 0:
             series = app("Sum", term, index, low, INFINITY)
             body = body if variable.name in series.names else series
-    return partial(finite_limit, _plain(body, scope.assuming(*near)), variable, point)
+    return partial(finite_limit, _plain(body, variable, scope.assuming(*near)), variable, point)
 
 
-def _plain(body: Expr, scope: Scope) -> Expr:
+def _plain(body: Expr, variable: Var, scope: Scope) -> Expr:
     """The body of a binder, with the binders and derivatives inside it carried out."""
     body = partial_function(closed(_unrolled(body), scope, finite=True))
     if body.heads & {"diff", "Subs"}:
@@ -169,7 +171,22 @@ def _plain(body: Expr, scope: Scope) -> Expr:
         body = without_derivatives(body, scope).value
     if body.heads & {"diff", "Subs"} or any(map(is_analytic, walk(body))):
         raise Stuck
-    return body
+    return _outside_of_sums(body, variable, scope)
+
+
+def _outside_of_sums(expr: Expr, variable: Var, scope: Scope) -> Expr:
+    """Move the variable out of sums and products over data, where the normal form can."""
+
+    def holders(tree: Expr) -> bool:
+        nodes = (node for node in walk(tree) if head_of(node) in {"Sum", "Product"})
+        return any(variable.name in node.names for node in nodes)
+
+    if not holders(expr):
+        return expr
+    if head_of(expr) not in {"Sum", "Product"}:
+        return with_children(expr, (_outside_of_sums(c, variable, scope) for c in expr.children))
+    simple = scope.simplify(expr)
+    return expr if holders(simple) or Case(scope).unmet(expr + simple) else simple
 
 
 def _unrolled(expr: Expr) -> Expr:
@@ -185,6 +202,22 @@ def _unrolled(expr: Expr) -> Expr:
     return with_children(expr, map(_unrolled, expr.children))
 
 
+def _under_substitution(node: App, scope: Scope) -> Closed:
+    body, old, value = node.args
+    variable = new_variable(scope, node)
+    body = substitute(body, {target_name(old): variable})
+    result = closed(body, scope)
+    if result.value == body:
+        return Closed(node)
+    condition = _unshown(substitute(result.condition, {variable.name: value}), scope)
+    return Closed(app("Subs", result.value, variable, value), condition)
+
+
+def _unshown(condition: Expr, scope: Scope) -> Expr:
+    needs = operands("and", condition)
+    return both(*(need for need in needs if scope.missing(need) or not scope.shows(need)))
+
+
 def _under_derivative(node: App, scope: Scope) -> Closed:
     """A derivative sees the neighbourhood of the point, so the closed form must hold there."""
     body, target, order = node.args
@@ -193,8 +226,7 @@ def _under_derivative(node: App, scope: Scope) -> Closed:
     result = closed(body, scope.within(Domain(tuple(kept))))
     conditions = operands("and", result.condition)
     if result.value != body and all(_is_open(condition, name) for condition in conditions):
-        unshown = (condition for condition in conditions if not scope.shows(condition))
-        return Closed(app("diff", result.value, target, order), both(*unshown))
+        return Closed(app("diff", result.value, target, order), _unshown(result.condition, scope))
     slope = _by_leibniz(body, target, scope)
     if slope is None:
         return Closed(node)

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import permutations, product
 
+from flint import fmpz
+
 from derive.language.expression import (
     ONE,
     ZERO,
@@ -57,6 +59,8 @@ SERIES = (
     PowerSeries("the series of atanh", ("1/2",), ("3/2",), "1 > z > 0", "atanh(sqrt(z))/sqrt(z)"),
     PowerSeries("the series of the arctangent", ("1/2",), ("3/2",), "0 > z > -1",
                 "atan(sqrt(-z))/sqrt(-z)"),
+    PowerSeries("the series of erf", ("1/2",), ("1", "3/2"), "0 > z",
+                "sqrt(pi)*erf(sqrt(-z))/(2*sqrt(-z))"),
     PowerSeries(_ARCSINE, ("1/2", "1/2"), ("1", "3/2"), "1 > z > 0", "asin(sqrt(z))/sqrt(z)"),
     PowerSeries(_ARCSINE, ("1",), ("3/2",), "1 > z > 0", "asin(sqrt(z))/(sqrt(z)*sqrt(1 - z))"),
     PowerSeries(_ARCSINE, ("1", "1"), ("3/2", "2"), "1 > z > 0", "asin(sqrt(z))**2/z"),
@@ -167,6 +171,32 @@ def stored_sum(term: Hypergeometric, first: Expr, case: Case, *, ends: bool = Fa
             case.scope.note("the binomial theorem" if ends else series.name)
             return case.defined(first * total / lead)
     return None
+
+
+def chu_vandermonde(term: Hypergeometric, first: Expr, last: Expr, case: Case) -> Expr | None:
+    """The sum up to `last` where the ratio is (k - last)*(k + b)/((k + 1)*(k + c))."""
+    upper, lower = list(term.upper), list(term.lower)
+    end = case.tidy(-last)
+    if (len(upper), len(lower), term.z) != (2, 2, ONE) or end not in upper or ONE not in lower:
+        return None
+    upper.remove(end)
+    lower.remove(ONE)
+    (b,), (c,) = upper, lower
+
+    def rising(start: Expr) -> Expr:
+        if case.known_sign(start) > 0:
+            return formula("gamma(x + n)/gamma(x)", x=start, n=last)
+        if case.known_sign(start + last - 1) < 0:
+            return formula("(-1)**n*gamma(1 - x)/gamma(1 - x - n)", x=start, n=last)
+        raise Stuck
+
+    # Each factorial moment is a sum of the same kind; Stirling's numbers make k**degree of them.
+    moment, weighted = lift(1), []
+    for j in range(term.degree + 1):
+        weighted.append(int(fmpz.stirling_s2(term.degree, j)) * moment)
+        moment *= (j - last) * (b + j) / (c - b + last - 1 - j)
+    case.scope.note("the Chu-Vandermonde identity")
+    return case.defined(first * rising(c - b) / rising(c) * joined("+", weighted))
 
 
 def _converges(series: PowerSeries, z: Expr, case: Case) -> bool:

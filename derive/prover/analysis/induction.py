@@ -14,6 +14,7 @@ from derive.language.expression import (
     walk,
     with_children,
 )
+from derive.prover.analysis.cases import head_of
 from derive.prover.relations import mentions_arrays
 from derive.prover.scope import Scope
 
@@ -27,7 +28,15 @@ def by_induction(relation: App, scope: Scope) -> bool:
         return False
     counters = {name for node in walk(relation) for name in _counted(node)}
     names = sorted(counters & relation.names & scope.domain.integers)
+    # A sum whose terms change with the variable is no help from one step to the next.
+    sums = [node for node in walk(relation) if head_of(node) in {"Sum", "Product"}]
+    names = [name for name in names if not any(name in _in_terms(node) for node in sums)]
     return any(_on(relation, name, scope) for name in names[:2])
+
+
+def _in_terms(total: Expr) -> frozenset[str]:
+    body, index, *_ = total.children
+    return body.names - index.names
 
 
 def _counted(node: Expr) -> frozenset[str]:

@@ -24,6 +24,7 @@ from derive.language.expression import (
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.antiderivatives import WAVES, antiderivative
 from derive.prover.analysis.branches import (
+    Break,
     index_range,
     is_smooth,
     open_range,
@@ -53,11 +54,6 @@ class Piece:
     @property
     def ends(self) -> tuple[tuple[Expr, int], ...]:
         return (self.low, 1), (self.high, -1)
-
-
-class _Break(Exception):
-    def __init__(self, point: Expr) -> None:
-        self.point = point
 
 
 def integral(body: Expr, x: Var, low: Expr, high: Expr, case: Case) -> Expr:
@@ -126,7 +122,7 @@ def _split(body: Expr, x: Var, low: Expr, high: Expr, case: Case) -> list[Piece]
             if not (truth(need, partial(_without_kinks, piece)) if varies else case.holds(need)):
                 raise Absent
         return [Piece(without_kinks(body, x, judge), low, high, piece.algebra)]
-    except _Break as cut:
+    except Break as cut:
         return _split(body, x, low, cut.point, case) + _split(body, x, cut.point, high, case)
 
 
@@ -150,7 +146,7 @@ def _throughout(piece: Piece, relation: App) -> bool:
     for root in _roots(gap, algebra):
         point = case.defined(root)
         if all(case.holds(side) for side in open_range(point, piece.low, piece.high)):
-            raise _Break(point)
+            raise Break(point)
     if not algebra.varies(plain := tree(gap)):
         return case.holds(app(relation.head, plain, 0))
     raise Stuck
@@ -158,7 +154,7 @@ def _throughout(piece: Piece, relation: App) -> bool:
 
 def _roots(terms: Terms, algebra: Algebra) -> Iterator[Expr]:
     """Where a sum may vanish. A root that is missed or wrong costs only the proof."""
-    x, case = algebra.variable, algebra.case
+    case = algebra.case
     for base, _ in algebra.factored(terms)[0]:
         match algebra.polynomial(base), base:
             case [c, b], _:
@@ -167,21 +163,23 @@ def _roots(terms: Terms, algebra: Algebra) -> Iterator[Expr]:
                 yield from ((-b + side * app("sqrt", gap)) / (2 * a) for side in (-1, 1))
             case None, App("log", (inner,)):
                 yield from _roots(algebra.expand(inner - 1), algebra)
-            case None, App("+"):
-                match list(algebra.expand(base).items()):
-                    case [((), c), (((inner, power),), a)]:
-                        value = case.divide(-c, a)
-                        if head_of(inner) == "log" and power == ONE:
-                            target = inner.children[0] - app("exp", value)
-                        elif case.sign(value) <= 0 or case.is_zero(power):
-                            continue
-                        elif head_of(inner) == "exp":
-                            target = inner.children[0] - app("log", value) / power
-                        elif inner == x or head_of(inner) == "+":
-                            target = inner - value ** (1 / power)
-                        else:
-                            continue
-                        yield from _roots(algebra.expand(target), algebra)
+            case None, App("+") if len(pair := list(algebra.expand(base).items())) == 2:
+                ratio, scale = algebra.merge(pair[1], algebra.raised(pair[0], lift(-1)))
+                if len(ratio) == 1 and (simpler := _inverted(*ratio[0], -1 / scale, case)):
+                    yield from _roots(algebra.expand(simpler), algebra)
+
+
+def _inverted(base: Expr, power: Expr, value: Expr, case: Case) -> Expr | None:
+    """Something simpler that vanishes where `base**power = value`."""
+    if head_of(base) == "log" and power == ONE:
+        return base.children[0] - app("exp", value)
+    if power == ONE and head_of(base) not in {"exp", "+"}:
+        return None
+    if case.sign(value) <= 0 or case.is_zero(power):
+        return None
+    if head_of(base) == "exp":
+        return base.children[0] - app("log", value) / power
+    return base - value ** (1 / power)
 
 
 def _diverges(piece: Piece) -> bool:

@@ -20,7 +20,7 @@ MAX_ORDER = 12
 
 @dataclass(frozen=True)
 class Kernel:
-    """`integrand` is a product of powers. In a base, `c + w*x` stands for any line."""
+    """`integrand` is a product of powers. In a base, c is any constant, and w or v any slope."""
 
     name: str
     low: str
@@ -42,6 +42,10 @@ KERNELS = (
            f"{_MASS}*exp(-w**2/(4*a))*sin(c + w*b/(2*a))"),
     Kernel("the Gaussian mean of erf", "-oo", "oo", f"{_BELL}*erf(c + w*x)", "a > 0",
            f"{_MASS}*erf((c + w*b/(2*a))/sqrt(1 + w**2/a))"),
+    Kernel("the arcsine kernel", "-oo", "oo", "exp(x**2)**(-a)*erf(w*x)*erf(v*x)", "a > 0",
+           "2*asin(w*v/sqrt((a + w**2)*(a + v**2)))/sqrt(pi*a)"),
+    Kernel("the arcsine kernel", "-oo", "oo", "exp(x**2)**(-a)*erf(w*x)**2", "a > 0",
+           "2*asin(w**2/(a + w**2))/sqrt(pi*a)"),
     Kernel("the Gamma integral", "0", "oo", "x**(a - 1)*exp(x)**(-b)", "b > 0, a > 0",
            "gamma(a)/b**a"),
     Kernel("the Beta integral", "0", "1", "x**(a - 1)*(1 - x)**(b - 1)", "a > 0, b > 0",
@@ -103,6 +107,7 @@ def _match(
         base = next((b for b in candidates if _same_base(pattern, b, values, algebra)), None)
         if base is None and pattern.names != {"x"}:
             return None
+        candidates = [other for other in candidates if other != base]
         base = base or substitute(pattern, {"x": algebra.variable})
         actual = left.pop(base, ZERO)
         if not exponent.names:
@@ -133,7 +138,7 @@ def _same_base(pattern: Expr, base: Expr, values: dict[str, Expr], algebra: Alge
         polynomial = algebra.polynomial(base if head_of(base) == "+" else base.children[0])
         if not polynomial or len(polynomial) < 2:
             return False
-        found = {name: polynomial[k] for k, name in enumerate("cw") if name in pattern.names}
+        found = {name: polynomial[name != "c"] for name in pattern.names - {"x"}}
     written = substitute(pattern, {"x": algebra.variable, **found})
     if same := algebra.expand(written) == algebra.expand(base):
         values |= found

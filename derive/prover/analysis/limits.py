@@ -4,6 +4,7 @@ An expansion is only produced if the expression is defined near the point.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from math import factorial, floor, prod
@@ -29,7 +30,7 @@ from derive.language.expression import (
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import COMPARE, definition_of, domain_of, formula
 from derive.prover.algebra.ratios import Stuck
-from derive.prover.analysis.branches import KINKS, branch, is_smooth, truth
+from derive.prover.analysis.branches import KINKS, branch, index_range, is_smooth, truth
 from derive.prover.analysis.cases import Absent, Case, whole
 from derive.prover.analysis.transseries import (
     GROWING,
@@ -39,6 +40,7 @@ from derive.prover.analysis.transseries import (
     Imprecise,
     Scale,
     Series,
+    Undefined,
     constant_series,
 )
 from derive.prover.derivatives import differentiate
@@ -74,10 +76,14 @@ def one_sided(expr: Expr, variable: Var, point: Expr, side: int, case: Case) -> 
 
 def finite_limit(expr: Expr, variable: Var, point: Expr, case: Case) -> Expr:
     """The value of `Limit`: two-sided at a finite point, and a real number."""
-    sides = (1,) if infinite(point) else (1, -1)
-    values = [one_sided(expr, variable, point, side, case) for side in sides]
-    if any(map(infinite, values)) or not case.is_zero(values[0] - values[-1]):
+    sides, values = (1,) if infinite(point) else (1, -1), []
+    for side in sides:
+        with suppress(Undefined):
+            values.append(one_sided(expr, variable, point, side, case))
+    if not values or any(map(infinite, values)) or not case.is_zero(values[0] - values[-1]):
         raise Absent
+    if len(values) < len(sides):
+        raise Stuck  # defined on one side only, where a reader may mean the one-sided limit
     return values[0]
 
 
@@ -120,13 +126,13 @@ class _Expander(Arithmetic):
 
     def __init__(self, case: Case, length: int, variable: Var, point: Expr, side: int) -> None:
         super().__init__(case, length)
-        self.variable, self.point = variable, point
+        self.variable, self.point, self.side = variable, point, side
         if direction := infinite(point):
-            self.offset = place = Series(((GROWING, Num(Fraction(direction))),))
+            place = Series(((GROWING, Num(Fraction(direction))),))
         else:
             case.require_defined(point)
-            self.offset = self.power(Series(((GROWING, Num(Fraction(side))),)), MINUS_ONE)
-            place = self.add(constant_series(case.tidy(point)), self.offset)
+            offset = self.power(Series(((GROWING, Num(Fraction(side))),)), MINUS_ONE)
+            place = self.add(constant_series(case.tidy(point)), offset)
         self.known: dict[Expr, Series] = {variable: place}
 
     def is_integrable(self, scale: Scale) -> bool:
@@ -166,10 +172,10 @@ class _Expander(Arithmetic):
                 return self.exp(self.expand(inner))
             case App("log", (inner,)):
                 return self.log(self.expand(inner))
-            case App("Sum") if not infinite(self.point):
-                return self._taylor(expr, self.variable, self.point, self.offset)
+            case App("Sum", (body, Var(name), low, high)) if self._is_constant(low + high):
+                return self._sum(body, name, low, high)
             case App(head) if head in FUNCTIONS and not truth(domain_of(expr), self._eventually):
-                raise Stuck
+                raise Undefined
             case App(head) if head in KINKS:
                 return self.expand(branch(expr, self._eventually))
             case App(head) if head in FUNCTIONS and head != "loggamma":
@@ -195,9 +201,28 @@ class _Expander(Arithmetic):
         series, power = self.expand(base), self.expand(exponent)
         if self._is_constant(exponent):
             return self.power(series, self.case.tidy(exponent))
-        if not self.sign(series) and self.sign(power) > 0:
-            return Series()
+        if not self.sign(series) and (sign := self.sign(power)) >= 0:
+            return Series() if sign else constant_series(ONE)
+        if self.sign(series) < 0 and (self.direction(power) or not self.sign(self.parts(power)[2])):
+            raise Stuck  # the exponent may be meant to run through whole numbers
         return self.exp(self.multiply(power, self.log(series)))
+
+    def _sum(self, body: Expr, name: str, low: Expr, high: Expr) -> Series:
+        """Term by term, if all the terms expand in the same scales."""
+        if self.case.unmet(app("Sum", ONE, Var(name), low, high)):
+            raise Stuck
+        index = self.case.new_variable(body, low, high, self.point, self.variable)
+        inside = self.case.binding(index, *index_range(index, low, high))
+        each = _Expander(inside, self.length, self.variable, self.point, self.side)
+        try:
+            series = each.expand(substitute(body, {name: index}))
+        except (Undefined, Absent):  # the sum may be empty
+            raise Stuck from None
+        scales = [scale for scale, _ in series.terms] + [series.error or UNIT]
+        if any(index.name in scale.names for scale in scales):
+            raise Stuck
+        totals = ((s, self.case.tidy(app("Sum", c, index, low, high))) for s, c in series.terms)
+        return Series(tuple(totals), series.error)
 
     def _primitive(self, call: App | Call) -> Series:
         *orders, argument = call.args

@@ -21,9 +21,9 @@ from derive.language.expression import (
     transform,
 )
 from derive.prover.algebra.ratios import Stuck
-from derive.prover.analysis.branches import index_range, without_kinks
+from derive.prover.analysis.branches import Break, index_range, without_kinks
 from derive.prover.analysis.cases import Absent, Case, head_of, whole
-from derive.prover.analysis.hypergeometric import hypergeometric, stored_sum
+from derive.prover.analysis.hypergeometric import chu_vandermonde, hypergeometric, stored_sum
 from derive.prover.analysis.limits import finite_limit, infinite, is_integrable, one_sided
 from derive.prover.analysis.rational import partial_fractions, with_irreducible_bases
 from derive.prover.analysis.terms import Algebra, Powers, Terms, tree, without
@@ -31,20 +31,40 @@ from derive.prover.analysis.terms import Algebra, Powers, Terms, tree, without
 
 def total(head: str, body: Expr, k: Var, low: Expr, high: Expr, case: Case) -> Expr:
     """The value of a `Sum` or a `Product`. The index is new to the case."""
-    if infinite(low) or infinite(high) < 0:
-        raise Stuck
-    case.require_defined(low if infinite(high) else low + high)
-    if not all(infinite(end) or case.is_whole(case.tidy(end)) for end in (low, high)):
-        raise Stuck
-    upwards = substitute(body, {k.name: k + low})
-    if infinite(high):
-        return (_series if head == "Sum" else _infinite_product)(upwards, k, case)
-    if not case.holds(app(">=", high, low)):
+    for end, outwards in ((low, -1), (high, 1)):
+        if infinite(end) != outwards:
+            case.require_defined(end)
+            if infinite(end) or not case.is_whole(case.tidy(end)):
+                raise Stuck
+
+    def over(start: Expr, stop: Expr) -> Expr:
+        return total(head, body, k, start, stop, case)
+
+    join = partial(app, "+" if head == "Sum" else "*")
+    downwards = substitute(body, {k.name: high - k})
+    if infinite(low) and infinite(high):
+        return join(over(low, lift(-1)), over(ZERO, high))
+    if infinite(low):
+        return total(head, downwards, k, ZERO, INFINITY, case)
+    if not infinite(high) and not case.holds(app(">=", high, low)):
         return ZERO if head == "Sum" else ONE
-    method, last = _finite_sum if head == "Sum" else _finite_product, case.tidy(high - low)
+    last = INFINITY if infinite(high) else case.tidy(high - low)
+    try:
+        return _from_zero(head, substitute(body, {k.name: k + low}), k, last, case)
+    except Break as cut:
+        middle = case.tidy(low + cut.point)
+        there = case.defined(substitute(body, {k.name: middle}))
+        return join(over(low, middle - 1), there, over(middle + 1, high))
+
+
+def _from_zero(head: str, body: Expr, k: Var, last: Expr, case: Case) -> Expr:
+    if infinite(last):
+        return (_series if head == "Sum" else _infinite_product)(body, k, case)
+    method = _finite_sum if head == "Sum" else _finite_product
+    body, _ = _prepared(body, k, last, case)
     with suppress(Stuck):
-        return method(upwards, k, last, case)
-    return method(substitute(body, {k.name: high - k}), k, last, case)
+        return method(body, k, last, case)
+    return method(substitute(body, {k.name: last - k}), k, last, case)
 
 
 def _prepared(body: Expr, k: Var, last: Expr, case: Case) -> tuple[Expr, Algebra]:
@@ -59,6 +79,10 @@ def _prepared(body: Expr, k: Var, last: Expr, case: Case) -> tuple[Expr, Algebra
             return case.holds(relation)
         if (shown := algebra.inside.shows(relation)) or algebra.inside.shows(negation(relation)):
             return shown
+        line = relation.head != "in" and algebra.line(relation.args[0] - relation.args[1])
+        root = case.divide(-line[0], line[1]) if line else None
+        if root and case.is_whole(root) and all(map(case.holds, index_range(root, ZERO, last))):
+            raise Break(root)
         raise Stuck
 
     return without_kinks(body, k, judge), algebra
@@ -128,7 +152,7 @@ def _finite_term(powers: Powers, last: Expr, algebra: Algebra) -> Expr | None:
             case.scope.note("telescoping")
             ends = _at(term.body, last, algebra) * (last + a) - first * (b - 1)
             return case.divide(ends, a - b + 1)
-    return None
+    return chu_vandermonde(term, first, last, case)
 
 
 def _power_sum(degree: int, z: Expr, count: Expr, case: Case) -> Expr:

@@ -226,17 +226,16 @@ class Algebra:
         parts = (self.raised(self.factored(t), lift(n)) for t, n in self._factors(expr, 1))
         return self.merge(*parts)
 
-    def _positive(self, expr: Expr) -> Term | None:
-        """The expression as one term, if each of its factors is positive."""
-        powers, coefficient = self.as_one_term(expr)
-        if all(self.known_sign(base) > 0 for base, _ in powers) and self.case.sign(coefficient) > 0:
-            return powers, coefficient
-        return None
+    def _has_positive_bases(self, term: Term) -> bool:
+        return all(self.known_sign(base) > 0 for base, _ in term[0])
 
     def _root(self, base: Expr, exponent: Expr) -> Terms:
         if not self.varies(plain := self._plain(base)):
             return self.constant(plain**exponent)
-        if term := self._positive(base):
+        term = self.as_one_term(base)
+        if self._has_positive_bases(term) and (
+            self.case.is_whole(exponent) or self.case.sign(term[1]) > 0
+        ):
             return self.spread(self.raised(term, exponent))
         return _alone(plain**exponent)
 
@@ -253,7 +252,8 @@ class Algebra:
         return self.spread(self.merge(*factors))
 
     def _log(self, inner: Expr) -> Terms:
-        if not (term := self._positive(inner)):
+        term = self.as_one_term(inner)
+        if not self._has_positive_bases(term) or self.case.sign(term[1]) <= 0:
             return _alone(app("log", self._plain(inner)))
         parts = [self.constant(app("log", term[1]))]
         for base, exponent in term[0]:

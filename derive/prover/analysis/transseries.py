@@ -15,6 +15,10 @@ from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.cases import Case, whole
 
 
+class Undefined(Stuck):
+    """The expression has no value anywhere near the point, on this side."""
+
+
 class Imprecise(Exception):
     """Every known term has cancelled: more are needed."""
 
@@ -32,6 +36,10 @@ class Scale:
     @property
     def logarithm(self) -> tuple[Term, ...]:
         return self.exponent if self.depth is None else ((Scale(depth=self.depth + 1), ONE),)
+
+    @property
+    def names(self) -> frozenset[str]:
+        return frozenset().union(*(scale.names | value.names for scale, value in self.exponent))
 
 
 Term = tuple[Scale, Expr]
@@ -167,7 +175,7 @@ class Arithmetic:
     def _factored(self, series: Series) -> tuple[Scale, Expr, Series]:
         """Write a series as `coefficient * scale * (1 + small)`."""
         if not (series := self.trimmed(series)).terms:
-            raise Stuck
+            raise Undefined
         (scale, value), *rest = series.terms
         inverse = Series(((self._raised(scale, MINUS_ONE), self.case.divide(1, value)),))
         return scale, value, self.multiply(Series(tuple(rest), series.error), inverse)
@@ -179,11 +187,11 @@ class Arithmetic:
             for _ in range(count):
                 result = self.multiply(result, series)
             return result
-        if series.bound is None and self.case.sign(exponent) > 0:
-            return series
+        if not self.trimmed(series).terms and (sign := self.case.sign(exponent)) >= 0:
+            return Series() if sign else constant_series(ONE)
         scale, value, small = self._factored(series)
         if not self.case.is_whole(exponent) and self.case.sign(value) < 0:
-            raise Stuck
+            raise Undefined if isinstance(exponent, Num) else Stuck
         binomials: list[Expr] = [ONE]
         for k in range(self.length if small.bound else 0):
             binomials.append(self.case.tidy(binomials[-1] * (exponent - k) / (k + 1)))
@@ -211,7 +219,7 @@ class Arithmetic:
     def log(self, series: Series) -> Series:
         scale, value, small = self._factored(series)
         if self.case.sign(value) < 0:
-            raise Stuck
+            raise Undefined
         coefficients = [Num(Fraction((-1) ** k, k + 1)) for k in range(self.length)]
         rest = self.compose([self.case.tidy(app("log", value)), *coefficients], small)
         return self.add(Series(scale.logarithm), rest)

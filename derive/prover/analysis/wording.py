@@ -27,6 +27,11 @@ def both(*conditions: Expr) -> Expr:
 def against_zero(relation: str, expr: Expr) -> Expr:
     """`t < 1` rather than `1 - t > 0`."""
     terms = operands("+", expr)
+    match terms:
+        case [App("log", (inner,))]:
+            return app(relation, inner, 1)
+        case [App("exp", (inner,)), other] if constant(other) == -1:
+            return against_zero(relation, inner)
     left = plus(*(term for term in terms if not unsigned(term)[0]))
     right = plus(*(minus(term) for term in terms if unsigned(term)[0]))
     if constant(right) is None and not left.names:
@@ -42,7 +47,7 @@ def plainest(condition: Expr, implies: Callable[[Expr, Expr], bool]) -> Expr:
     if not 1 < len(relations) <= MAX_CANDIDATES:
         return condition
     kept = list(operands("and", condition))
-    if "or" in condition.heads:
+    if condition.heads & {"or", "!="}:
         bounds = (
             App(head, r.args) for heads in (("<=", ">="), "<>") for r in relations for head in heads
         )
