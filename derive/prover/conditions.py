@@ -44,14 +44,8 @@ def _unmet(needs: tuple[Expr, ...], scope: Scope) -> tuple[Expr, ...]:
     for need in needs:
         if named := list(_named(need, scope)):
             found += named
-            scope = scope.assuming(*([] if "exists" in need.heads else [need]), *_usable(named))
+            scope = scope.assuming(*([] if "exists" in need.heads else [need]), *filter(is_sayable, named))
     return tuple(dict.fromkeys(found))
-
-
-def _usable(named: list[Expr]) -> Iterator[Expr]:
-    return (
-        condition for condition in named if is_sayable(condition) and "index" not in condition.heads
-    )
 
 
 def _named(need: Expr, scope: Scope) -> Iterator[Expr]:
@@ -122,7 +116,7 @@ def existence(node: Expr, scope: Scope) -> tuple[Expr, ...] | None:
         case App("diff" | "grad" | "hessian") if (
             mentions_arrays(node, scope) or node.head != "diff"
         ):
-            from derive.prover.arrays.calculus import smoothness
+            from derive.prover.arrays.kinks import smoothness
 
             needs = smoothness(node, scope.domain.shapes)
             return None if needs is None else _unmet(tuple(needs), scope)
@@ -133,6 +127,10 @@ def existence(node: Expr, scope: Scope) -> tuple[Expr, ...] | None:
             return () if lowered and not missing(lowered, scope) else None
         case App("diff"):
             return _for_derivative(node, scope)
+        case App("Integral"):
+            from derive.prover import analysis
+
+            return analysis.exists(node, scope)
     return None
 
 

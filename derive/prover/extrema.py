@@ -15,7 +15,7 @@ from derive.language.expression import (
     substitute,
 )
 from derive.language.meaning import constant
-from derive.prover.arrays.calculus import Unsupported
+from derive.prover.arrays.building import Unsupported
 from derive.prover.arrays.entries import by_entries
 from derive.prover.arrays.letters import by_letters
 from derive.prover.scope import Scope

@@ -7,6 +7,7 @@ A condition on a random variable holds with probability one, and every moment is
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial, reduce
 from itertools import combinations, permutations
 
 from derive.language.claim import sequences
@@ -28,7 +29,7 @@ from derive.language.expression import (
     with_children,
 )
 from derive.language.meaning import constant
-from derive.prover.arrays.calculus import ELEMENTWISE, Unsupported
+from derive.prover.arrays.building import Unsupported, is_elementwise
 from derive.prover.scope import Scope
 from derive.prover.tidy import minus, plus, times
 
@@ -52,6 +53,8 @@ def shows(relation: App, scope: Scope) -> bool:
         return scope
 
     known = given((condition for condition in conditions if condition.heads & MOMENTS), scope)
+    if not goal.heads & DERIVATIVES:
+        goal = reduce(partial(_applied, scope=scope), known.domain.conditions, goal)
     taken = list(dict.fromkeys(node for side in relation.args for node in _always_taken(side)))
     if relation.head != "=":
         known = given(_signs(taken, relation, scope), known)
@@ -63,6 +66,27 @@ def shows(relation: App, scope: Scope) -> bool:
         scope.note("Jensen's inequality")
         return True
     return False
+
+
+def _applied(goal: Expr, law: Expr, scope: Scope) -> Expr:
+    """Put in the values that a condition gives to every `E[X[i]]` or `Cov[X[i], X[j]]`."""
+    indices: set[Expr] = set()
+    while isinstance(law, App) and law.head == "forall":
+        law, index = law.args
+        indices.add(index)
+    if not indices or not isinstance(law, App) or law.head != "=":
+        return goal
+    entry, value = scope.simplify(law.args[0]), law.args[1]
+    name, *own = entry.children if entry.heads == {"index"} else (entry,)
+    if set(own) != indices or len(own) != len(indices) or name.names & scope.names:
+        return goal
+
+    def change(node: Expr) -> Expr:
+        if node.children[:1] != (name,):
+            return node
+        return substitute(value, dict(zip(map(str, own), node.children[1:], strict=True)))
+
+    return transform(goal, change)
 
 
 def without_moments(expr: Expr, scope: Scope) -> Expr | None:
@@ -153,7 +177,7 @@ class _Moments:
                 inside = replace(self, bound=self.bound | {index.name})
                 terms = inside._terms(substitute(body, {name: index}), simplified)
                 return [replace(term, sums=(*term.sums, (index, low, high))) for term in terms]
-            case App(head) if head in ELEMENTWISE and not simplified:
+            case _ if is_elementwise(expr) and not simplified:
                 return self._terms(self._tidied(expr), simplified=True)
             case App("exp", (inner,)) if len(self._random(inner)) > 1:
                 terms = self._terms(inner, simplified)
@@ -258,8 +282,8 @@ def _always_taken(expr: Expr) -> Iterator[App]:
     """The moments that are evaluated at every point."""
     if isinstance(expr, App) and expr.head in MOMENTS:
         yield expr
-    elif isinstance(expr, App) and expr.head in ELEMENTWISE:
-        for child in expr.args:
+    elif is_elementwise(expr):
+        for child in expr.children:
             yield from _always_taken(child)
 
 
@@ -285,7 +309,9 @@ def _signs(taken: list[App], relation: App, scope: Scope) -> Iterator[Expr]:
 
 def _jensen(taken: list[App], place: Var, scope: Scope) -> Iterator[Expr]:
     """`E[f(U)]` against `f(E[U])`, for `f` convex or concave on the line or on its positive half."""
-    means = [node.args[0] for node in taken if node.head == "E" and not node.args[0].heads & MOMENTS]
+    means = [
+        node.args[0] for node in taken if node.head == "E" and not node.args[0].heads & MOMENTS
+    ]
     for outer, inner in permutations(means, 2):
         curve = transform(outer, lambda node, inner=inner: place if node == inner else node)  # type: ignore[misc]
         if curve.names & scope.domain.random or outer.heads & (BINDERS | DERIVATIVES):

@@ -8,12 +8,15 @@ the other writes out entries as sums, and knows elementwise functions.
 from collections.abc import Iterator
 from contextlib import suppress
 
-from derive.language.expression import DERIVATIVES, RELATIONS, App, Expr, Var, substitute, walk
+from derive.language.domain import Domain
+from derive.language.expression import DERIVATIVES, ONE, RELATIONS, App, Expr, Var, substitute, walk
 from derive.language.shapes import shape_of
-from derive.prover.arrays.calculus import ELEMENTWISE, Calculus, Unsupported, smoothness
+from derive.prover.arrays.building import Unsupported, is_elementwise
+from derive.prover.arrays.calculus import Calculus
 from derive.prover.arrays.entries import shows_by_entries
+from derive.prover.arrays.kinks import smoothness
 from derive.prover.arrays.letters import shows_by_letters
-from derive.prover.definedness import requirements
+from derive.prover.definedness import necessities, requirements
 from derive.prover.scope import Scope
 
 _BY_LETTERS = {"=", "+", "neg", "@", "T", "eye", "inv", "det", "trace", "norm", "Z", "pi"}
@@ -21,6 +24,7 @@ _BY_LETTERS = {"=", "+", "neg", "@", "T", "eye", "inv", "det", "trace", "norm", 
 
 def shows(relation: App, scope: Scope) -> bool:
     """Whether a relation holds throughout a scope in which it is defined."""
+    scope = _without_derivatives(scope)
     for goal in _with_values(_differentiated(relation, scope), scope):
         assert isinstance(goal, App)
         narrower = scope.where_defined(goal)
@@ -45,22 +49,43 @@ def _has_entries(goal: App, scope: Scope) -> bool:
                 return len(arrays) > 1
             case App("/", (_, bottom)):
                 return bottom in arrays
-            case App(head) if head not in {*ELEMENTWISE, *RELATIONS, "in"}:
+            case App(head) if head not in {*RELATIONS, "in"} and not is_elementwise(node):
                 return True
         return bool(arrays)
 
-    conditions = (c for c in scope.domain.constraints if c.names & scope.domain.shapes.keys())
+    shapes = scope.domain.shapes
+    if any(
+        not size.names
+        for name in goal.names & shapes.keys()
+        for size in shapes[name]
+        if size != ONE
+    ):
+        return True  # a matrix of a given size obeys more laws
+    conditions = (c for c in scope.domain.constraints if c.names & shapes.keys())
     return any(is_entrywise(node) for part in (goal, *conditions) for node in walk(part))
 
 
-def _differentiated(relation: App, scope: Scope) -> Expr:
+def _without_derivatives(scope: Scope) -> Scope:
+    """The scope with the derivatives in its conditions carried out."""
+    held = [c for c in scope.domain.conditions if c.heads & DERIVATIVES]
+    if not held:
+        return scope
+    rest = scope.within(Domain(tuple(c for c in scope.domain.conditions if c not in held)))
+    for condition in held:
+        rest = rest.assuming(
+            *(n for n in necessities(condition, scope.domain) if not n.heads & DERIVATIVES)
+        )
+    return rest.assuming(*(_differentiated(condition, rest) for condition in held))
+
+
+def _differentiated(relation: Expr, scope: Scope) -> Expr:
     """The relation with its derivatives carried out, if that is shown to be right everywhere."""
     domain = scope.domain
     if not relation.heads & DERIVATIVES:
         return relation
     with suppress(Unsupported):
         result = Calculus(dict(domain.shapes)).carry_out(relation)
-        needs = smoothness(relation, domain.shapes)
+        needs = smoothness(relation, domain.shapes, assumed_to_exist=True)
         known = requirements(relation, domain)
         new = (need for need in requirements(result, domain) if need not in known)
         if needs is not None and all(map(scope.shows, (*needs, *new))):

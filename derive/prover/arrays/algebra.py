@@ -15,7 +15,12 @@ class Algebra(Words):
         self.inverted: dict[int, Matrix] = {}  # what each letter for an inverse is the inverse of
 
     def named(
-        self, key: Hashable, rows: Expr, columns: Expr, symmetric: bool = False, diagonal: bool = False
+        self,
+        key: Hashable,
+        rows: Expr,
+        columns: Expr,
+        symmetric: bool = False,
+        diagonal: bool = False,
     ) -> Matrix:
         """An arbitrary matrix, the same one whenever the key is the same."""
         if key not in self.names:
@@ -80,7 +85,8 @@ class Algebra(Words):
                 return self.multiply(*(self.inverse(self.word(part)) for part in squares[::-1]))
         symmetric = self.is_symmetric(matrix)
         diagonal = symmetric and all(self.is_diagonal(word) for word, _ in matrix.terms)
-        letter = self.letter(size, size, symmetric=symmetric, diagonal=diagonal)
+        weight = max((self.order(word)[0] for word, _ in matrix.terms), default=1)
+        letter = self.letter(size, size, symmetric=symmetric, diagonal=diagonal, weight=weight)
         result, transposed = self.word((letter,)), self.transpose(matrix)
         self.inverted |= {self.letters[letter].transpose: transposed, letter: matrix}
         self.inverses[transposed] = self.word(self.reversed((letter,)))

@@ -5,18 +5,15 @@ point is symmetric.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 
 from derive.language.domain import Shape
 from derive.language.expression import (
     BINDERS,
     DERIVATIVES,
-    EULER,
-    FALSE,
+    MOMENTS,
     ONE,
     ZERO,
     App,
-    Call,
     Expr,
     Num,
     Var,
@@ -27,22 +24,12 @@ from derive.language.expression import (
     substitute,
     target_name,
     transform,
-    walk,
     with_children,
 )
-from derive.language.functions import ARRAY_FUNCTIONS, FUNCTIONS
-from derive.language.meaning import constant, smooth_domain_of
-from derive.language.shapes import shape_of
-from derive.prover.definedness import gather, is_analytic, of_every_entry
+from derive.prover.arrays.building import Builder, Unsupported, is_elementwise
+from derive.prover.definedness import is_analytic
 from derive.prover.derivatives import differentiate
 from derive.prover.tidy import minus, over, plus, power, times, unsigned
-
-ELEMENTWISE = frozenset({"+", "neg", "*", "/", "**", *FUNCTIONS})
-_SMOOTH = ARRAY_FUNCTIONS | DERIVATIVES | {"+", "neg", "*", "/", "@", "T", "index"}
-
-
-class Unsupported(Exception):
-    """An expression that this method has no rule for."""
 
 
 def derivative(node: App, shapes: Mapping[str, Shape]) -> Expr | None:
@@ -54,67 +41,37 @@ def derivative(node: App, shapes: Mapping[str, Shape]) -> Expr | None:
     return None if result.heads & {"ones", "outer"} else result
 
 
-def smoothness(expr: Expr, shapes: Mapping[str, Shape]) -> list[Expr] | None:
-    """Conditions that keep every derivative in `expr` off the kinks, given that it is defined."""
-
-    def visit(node: Expr, names: frozenset[str]) -> Iterator[Expr]:
-        if isinstance(node, App) and node.head in DERIVATIVES:
-            names |= {target_name(node.args[1])}
-        if isinstance(node, App) and node.head == "Subs" and not node.names & names:
-            body, variable, value = node.args
-            inner = smoothness(body, {**shapes, target_name(variable): shape_of(value, shapes)})
-            values = {target_name(variable): value}
-            yield from (FALSE,) if inner is None else (substitute(need, values) for need in inner)
-            yield from visit(value, names)
-        elif node.names & names or node.heads & DERIVATIVES:
-            yield from gather(node, lambda child: visit(child, names))
-        if node.names & names:
-            yield from (of_every_entry(need, shapes) for need in _off_kinks(node, names))
-
-    needs = list(dict.fromkeys(visit(transform(expr, _without_roots), frozenset())))
-    return None if any(FALSE in walk(need) for need in needs) else needs
-
-
-def _off_kinks(node: Expr, names: frozenset[str]) -> Iterator[Expr]:
-    match node:
-        case App("norm"):
-            yield app("!=", node, 0)
-        case App("**", (base, exponent)):
-            value = constant(exponent)
-            if base != EULER and (value is None or value.denominator > 1):
-                yield app(">", base, 0)
-        case App(head, args) if head in FUNCTIONS and len(args) < 3:
-            yield from operands("and", smooth_domain_of(node)) if FUNCTIONS[head].smooth else ()
-        case App("Sum" | "Product", (_, _, low, high)):
-            if (low + high).names & names or is_analytic(node):
-                yield FALSE
-        case App(head) if head not in _SMOOTH:
-            yield FALSE
-
-
-def _without_roots(node: Expr) -> Expr:
-    """An even power of a norm has no kink."""
+def _prepared(node: Expr) -> Expr:
+    """An equal form whose derivative is plainer, or is right at more points."""
     match node:
         case App("**", (App("norm", (inner,)), Num(exponent))) if exponent % 2 == 0:
             return power(app("total", inner**2), Num(exponent / 2))
+        case App("log", (App("softmax", (inner,)),)):
+            return inner - app("logsumexp", inner)
+        case App("log", (App("index", (App("softmax", (inner,)), index)),)):
+            return app("index", inner, index) - app("logsumexp", inner)
+        case App("Max", (one, other)):
+            return (one + other + app("Abs", one - other)) / 2
+        case App("Min", (one, other)):
+            return (one + other - app("Abs", one - other)) / 2
     return node
 
 
-@dataclass
-class Calculus:
+class Calculus(Builder):
     """Takes derivatives. They are right where the function is smooth and the result defined."""
-
-    shapes: dict[str, Shape]
 
     def carry_out(self, expr: Expr) -> Expr:
         """The expression with no derivative left in it."""
         if not expr.heads & DERIVATIVES:
             return expr
         match expr:
-            case App("Subs", (body, Var(name), value)):
+            case App("Subs", (body, Var(name), value)) if name not in self.sizes:
                 inside = Calculus({**self.shapes, name: self.shape(value)})
                 return substitute(inside.carry_out(body), {name: self.carry_out(value)})
-            case App(head, (_, variable, *_)) if head in BINDERS and self.shape(variable):
+            case App("Sum" | "Product" | "forall", (_, Var(name), *_)) if not is_analytic(expr):
+                if name in self.shapes or name in self.sizes:
+                    raise Unsupported
+            case App(head) if head in BINDERS | MOMENTS:
                 raise Unsupported
         node = with_children(expr, map(self.carry_out, expr.children))
         match node:
@@ -132,13 +89,10 @@ class Calculus:
                 return body
         return node
 
-    def shape(self, expr: Expr) -> Shape:
-        return shape_of(expr, self.shapes)
-
     def gradient(self, body: Expr, variable: Var, weight: Expr = ONE) -> Expr:
         """The gradient of `total(weight * body)`, with the weight held fixed."""
-        terms = self.pull(transform(body, _without_roots), weight, variable)
-        return self.spread(plus(*terms), self.shape(variable))
+        terms = self.pull(transform(body, _prepared), weight, variable)
+        return self.spread(self.collected(terms), self.shape(variable))
 
     def slope(self, body: Expr, target: Expr) -> Expr:
         """The derivative of a scalar or an array by a scalar or an entry."""
@@ -147,7 +101,7 @@ class Calculus:
             raise Unsupported
         weight: Expr = ONE
         if shape := self.shape(body):
-            weight = fresh("weight", {*self.shapes, *body.names, *target.names})
+            weight = fresh("weight", {*self.shapes, *self.sizes, *body.names, *target.names})
             self.shapes[weight.name] = shape
         result = self.gradient(body, variable, weight)
         if indices:
@@ -170,14 +124,14 @@ class Calculus:
         body, index, low, high = node.args
         if variable.name in (low + high).names or "oo" in (low + high).heads:
             raise Unsupported
-        renamed = fresh(target_name(index), {*weight.names, *node.names, *self.shapes})
+        renamed = fresh(target_name(index), {*weight.names, *node.names, *self.shapes, *self.sizes})
         terms = self.pull(substitute(body, {target_name(index): renamed}), weight, variable)
         return [app("Sum", plus(*terms), renamed, low, high)]
 
     def _steps(self, node: Expr, weight: Expr, variable: Var) -> Iterator[tuple[Expr, Expr]]:
         """Each operand of a node, with the weight that passes on to it."""
         shape = self.shape(node)
-        if isinstance(node, Call) or (isinstance(node, App) and node.head in ELEMENTWISE):
+        if is_elementwise(node):
             for operand, partial in self._partials(node, variable):
                 yield operand, self.add_up(times(weight, partial), shape, self.shape(operand))
             return
@@ -193,7 +147,10 @@ class Calculus:
                 if variable.name in joined("+", (row, *rest)).names:
                     raise Unsupported
                 sizes = self.shape(array)
-                units = [app("index", app("eye", n), i) for n, i in zip(sizes, (row, *rest), strict=False)]
+                units = [
+                    app("index", app("eye", n), i)
+                    for n, i in zip(sizes, (row, *rest), strict=False)
+                ]
                 *first, last = units + [whole] * bool(shape)
                 place = app("outer", first[0], last) if first else last
                 yield array, place if shape else times(weight, place)
@@ -226,16 +183,23 @@ class Calculus:
         raise Unsupported
 
     def _partials(self, node: Expr, variable: Var) -> Iterator[tuple[Expr, Expr]]:
-        """The operands of an elementwise operation that vary, each with its partial derivative."""
-        varying = [variable.name in operand.names for operand in node.children]
-        values = {f"x{k}": operand for k, operand in enumerate(node.children)}
-        pattern = with_children(node, (v if not v.names else Var(k) for k, v in values.items()))
-        for (name, operand), varies in zip(values.items(), varying, strict=True):
-            if varies:
-                partial = differentiate(pattern, Var(name))
-                if partial.heads & {"diff"}:
+        """What an elementwise formula is applied to, each with the derivative by it."""
+        leaves: dict[Expr, Var] = {}
+
+        def formula(part: Expr) -> Expr:
+            if is_elementwise(part) and (variable.name in part.names or not part.names):
+                return with_children(part, map(formula, part.children))
+            is_number = not part.names and not self.shape(part)
+            return part if is_number else leaves.setdefault(part, Var(f"x{len(leaves)}"))
+
+        pattern = formula(node)
+        values = {name.name: leaf for leaf, name in leaves.items()}
+        for leaf, name in leaves.items():
+            if variable.name in leaf.names:
+                partial = differentiate(pattern, name)
+                if "diff" in partial.heads:
                     raise Unsupported
-                yield operand, substitute(partial, values)
+                yield leaf, substitute(partial, values)
 
     def rows(self, node: Expr, matrix: Expr, variable: Var) -> list[Expr]:
         """The terms of `matrix @ J`, where J is the Jacobian of a vector by a vector."""
@@ -263,7 +227,7 @@ class Calculus:
                 yield vector, matrix
             case App("softmax", (inner,)):
                 yield inner, app("diag", node) - app("outer", node, node)
-            case Call() | App() if isinstance(node, Call) or node.head in ELEMENTWISE:
+            case _ if is_elementwise(node):
                 for operand, partial in self._partials(node, variable):
                     if not self.shape(operand):
                         yield operand, self.spread(partial, self.shape(node))
@@ -271,55 +235,6 @@ class Calculus:
                         yield operand, app("diag", partial) if self.shape(partial) else partial
             case _:
                 raise Unsupported
-
-    # Building tidy array expressions
-
-    def spread(self, expr: Expr, shape: Shape) -> Expr:
-        """Broadcast to a shape."""
-        own = self.shape(expr)
-        if own == shape:
-            return expr
-        ones = [app("ones", size) for size in shape]
-        if own:
-            return app("outer", ones[0], expr)
-        return expr * (app("outer", *ones) if len(ones) == 2 else ones[0])
-
-    def add_up(self, expr: Expr, shape: Shape, onto: Shape) -> Expr:
-        """Add up along the axes that broadcasting from `onto` to `shape` has added."""
-        if shape == onto:
-            return expr
-        whole = self.spread(expr, shape)
-        return self.product(app("ones", shape[0]), whole) if onto else app("total", whole)
-
-    def transpose(self, expr: Expr) -> Expr:
-        match expr:
-            case App("T", (inner,)):
-                return inner
-            case App("eye" | "diag"):
-                return expr
-        return app("T", expr) if len(self.shape(expr)) == 2 else expr
-
-    def product(self, first: Expr, *rest: Expr) -> Expr:
-        """A matrix product, with its scalar factors in front and no identity matrix."""
-        for second in rest:
-            (a, first), (b, second) = self._split(first), self._split(second)
-            match first, second:
-                case (App("eye"), kept) | (kept, App("eye")):
-                    first = times(a, b, kept)
-                case App("diag", (u,)), App("diag", (v,)):
-                    first = times(a, b, app("diag", times(u, v)))
-                case App("@", (u, App("diag") as v)), App("diag") if len(self.shape(u)) == 2:
-                    first = times(a, b, u @ self.product(v, second))
-                case _:
-                    first = times(a, b, first @ second)
-        return first
-
-    def _split(self, expr: Expr) -> tuple[Expr, Expr]:
-        negative, rest = unsigned(expr)
-        factors = operands("*", rest)
-        scale = times(*(factor for factor in factors if not self.shape(factor)))
-        array = joined("*", (factor for factor in factors if self.shape(factor)))
-        return minus(scale) if negative else scale, array
 
     def _outer_or_product(self, left: Expr, right: Expr, like: Expr) -> Expr:
         """Whichever product of two operands has the shape of `like`."""

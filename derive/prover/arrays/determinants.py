@@ -15,6 +15,11 @@ def determinant(matrix: Matrix, algebra: Algebra) -> Expr:
         ((word, factor),) = matrix.terms
         parts = (_of_word(part, algebra) for part in algebra.squares(word))
         return times(ONE if factor == ONE else power(factor, matrix.rows), *parts)
+    *others, (last, shift) = matrix.terms
+    if not last and not algebra.scalars.is_nonzero(shift):  # a characteristic polynomial
+        turned = _turned(Matrix(matrix.rows, matrix.rows, tuple(others)), algebra)
+        if turned.rows == matrix.rows:
+            matrix = algebra.add(turned, algebra.scale(shift, identity(matrix.rows)))
     # Every way to write it as det(pivot) * det(I + rest) is tried, so equal ones choose alike.
     both = (matrix, algebra.transpose(matrix))
     choices = [choice for one in both for choice in _pivots(one, algebra)]
@@ -22,12 +27,12 @@ def determinant(matrix: Matrix, algebra: Algebra) -> Expr:
         return algebra.scalars.atom(("det", min(both, key=_rank)))
     pivot, rest = min(choices, key=lambda choice: _rank(choice[1]))
     if rest.rows == ONE or all(not word for word, _ in rest.terms):
-        others = determinant(algebra.add(identity(rest.rows), rest), algebra)
+        remaining = determinant(algebra.add(identity(rest.rows), rest), algebra)
     else:
-        others = algebra.scalars.atom(("det of one plus", rest))
+        remaining = algebra.scalars.atom(("det of one plus", rest))
     if pivot.terms != (((), ONE),) or rest.rows != matrix.rows:
         algebra.scalars.scope.note("Sylvester's determinant identity")
-    return times(determinant(pivot, algebra), others)
+    return times(determinant(pivot, algebra), remaining)
 
 
 def _of_word(word: Word, algebra: Algebra) -> Expr:

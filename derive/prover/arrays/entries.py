@@ -17,15 +17,19 @@ from derive.language.expression import (
     app,
     fresh,
     joined,
+    lift,
     substitute,
     target_name,
     walk,
     with_children,
 )
+from derive.language.meaning import constant
 from derive.language.shapes import shape_of
-from derive.prover.arrays.calculus import Unsupported
+from derive.prover.arrays.building import Unsupported
 from derive.prover.arrays.scalars import has_arrays
 from derive.prover.scope import Scope
+
+MAX_WRITTEN_OUT = 3
 
 Indices = tuple[Expr, ...]
 
@@ -147,6 +151,15 @@ class _Entries:
                 return app("Product", self.entry(inner, (index,)), index, 1, *self.shape(inner))
             case App("inv", (App("diag", (inner,)),)):
                 return self.entry(app("diag", 1 / inner), at)
+            case App("det", (inner,)) if places := self._few_places(inner):
+                return self._minor(inner, places, places)
+            case App("inv", (inner,)) if places := self._few_places(inner):
+                cofactors = (
+                    app("KroneckerDelta", at[0], j) * app("KroneckerDelta", at[1], i) * (-1) ** (i + j)
+                    * self._minor(inner, [k for k in places if k != i], [k for k in places if k != j])
+                    for i in places for j in places
+                )  # fmt: skip
+                return joined("+", cofactors) / self._minor(inner, places, places)
             case App("inv" | "det"):
                 return self._stand_in(expr, at)
             case App(head, (body, target, *order)) if head in DERIVATIVES:
@@ -161,6 +174,19 @@ class _Entries:
         for index, size in zip(indices, sizes, strict=True):
             result = result if size == ONE else app("Sum", result, index, 1, size)
         return result
+
+    def _few_places(self, matrix: Expr) -> list[int]:
+        """The indices of a matrix that is small enough to write out."""
+        size = constant(self.shape(matrix)[0])
+        return list(range(1, int(size) + 1)) if size and size <= MAX_WRITTEN_OUT else []
+
+    def _minor(self, matrix: Expr, rows: list[int], columns: list[int]) -> Expr:
+        terms = (
+            (-1) ** place * self.entry(matrix, (lift(rows[0]), lift(column)))
+            * self._minor(matrix, rows[1:], columns[:place] + columns[place + 1 :])
+            for place, column in enumerate(columns)
+        )  # fmt: skip
+        return joined("+", terms) if rows else ONE
 
     def _stand_in(self, expr: App, at: Indices) -> Expr:
         if expr.names & (self.bound | self.domain.random):
@@ -190,10 +216,14 @@ class _Entries:
         body = substitute(body, {target_name(variable): new})
         return app(head, self._inside({new.name}, body, at), new, *map(self.entry, limits))
 
-    def _derivative(self, head: str, body: Expr, target: Expr, order: list[Expr], at: Indices) -> Expr:
+    def _derivative(
+        self, head: str, body: Expr, target: Expr, order: list[Expr], at: Indices
+    ) -> Expr:
         name = target_name(target)
         if head == "diff":
-            target = with_children(target, (*target.children[:1], *map(self.entry, target.children[1:])))
+            target = with_children(
+                target, (*target.children[:1], *map(self.entry, target.children[1:]))
+            )
             return app("diff", self._inside({name}, body, at), target, *order)
         result = self._inside({name}, body, ())
         for indices in [at] if head == "grad" else [at[:1], at[1:]]:
@@ -214,7 +244,9 @@ def _is_of_one_entry(condition: Expr) -> bool:
     match condition:
         case App(_, (one, other)):
             return any(
-                _is_entry(a) and not b.names and set(a.children) == set(map(Var, a.names))
+                _is_entry(a)
+                and not b.names
+                and set(a.children) == set(map(Var, a.names))
                 and len(a.children) == len(a.names)
                 for a, b in ((one, other), (other, one))
             )

@@ -26,7 +26,9 @@ def shows_by_letters(goal: App, scope: Scope) -> bool:
         for turn in range(MAX_ROUNDS):
             _learn_scalars(translation, goal)
             targets = _targets(goal, translation)
-            if not targets or (goal.head != "=" and not turn and _follow(tried := targets, positivity)):
+            if not targets or (
+                goal.head != "=" and not turn and _follow(tried := targets, positivity)
+            ):
                 return True
             if turn == MAX_ROUNDS - 1 or not (algebra.complete() or turn == 0):
                 break
@@ -66,7 +68,9 @@ def _learn_matrices(translation: Translation, goal: Expr) -> None:
     for left, right, shape in equations:
         if "det" in goal.heads and len(shape) == 2 and shape[0] == shape[1]:
             with suppress(ShapeError):
-                algebra.scalars.assume(_scalar(app("=", app("det", left), app("det", right)), translation))
+                algebra.scalars.assume(
+                    _scalar(app("=", app("det", left), app("det", right)), translation)
+                )
         algebra.equate(translation.broadcast(left, shape), translation.broadcast(right, shape))
 
 
@@ -78,6 +82,10 @@ def _learn_scalars(translation: Translation, goal: Expr) -> None:
         if not is_relation or not condition.names & translation.domain.shapes.keys():
             continue
         match condition:
+            case App("=", (App("norm", (array,)), length)) if not translation.shape(length):
+                squared = app("=", app("total", array**2), length**2)
+                translation.algebra.scalars.assume(_scalar(squared, translation))
+                translation.algebra.scalars.assume(_scalar(app(">=", length, 0), translation))
             case _ if not translation.shape(condition):
                 translation.algebra.scalars.assume(_scalar(condition, translation))
             case App("!=", (left, right)):

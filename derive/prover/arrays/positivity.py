@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import combinations
 
-from derive.language.expression import ONE, App, Expr, Num, Var, app, joined
+from derive.language.expression import ONE, App, Expr, Num, Var, app, joined, operands
 from derive.prover.arrays.entries import shows_by_entries
 from derive.prover.arrays.translation import Translation
 from derive.prover.arrays.words import Matrix, identity
 from derive.prover.scope import Scope
+from derive.prover.tidy import unsigned
 
 MAX_PAIRS = 15
 
@@ -65,12 +66,19 @@ class Positivity:
         return Sign.UNKNOWN
 
     def bounds(self, roots: bool) -> Iterator[Expr]:
-        """Cauchy-Schwarz, for each two forms with the same symmetric middle."""
+        """Cauchy-Schwarz, for the norm of a product and for each two forms with the same symmetric middle."""
+        for measure, value in list(self.translation.measures.items()):
+            match measure:
+                case App("norm", (App("@", factors),)):
+                    norms = (self.translation.scalar(app("norm", factor)) for factor in factors)
+                    yield app("<=", value, joined("*", norms))
         forms = [form for form in self._forms() if self.algebra.is_symmetric(form.middle)]
         for form in list(forms):
             is_weighted = all(self.algebra.is_diagonal(word) for word, _ in form.middle.terms)
             if is_weighted and ("ones", form.half.rows) in self.algebra.names:
                 forms.append(Form(self.algebra.ones(form.half.rows), form.middle, form.sign))
+            if form.half.rows == form.half.columns:
+                forms.append(Form(identity(form.half.rows), form.middle, form.sign))
         pairs = [
             (one, other)
             for one, other in combinations(dict.fromkeys(forms), 2)
@@ -95,11 +103,24 @@ class Positivity:
             match measure:
                 case App("norm", (array,)) | App("total", (App("**", (array, Num(2))),)):
                     forms += self._within([(array, True), (array, False)])
-                case App("total", (App("*", (left, right)),)) if left == right:
-                    forms += self._within([(left, True), (left, False)])
-                case App("trace", (array,)) | (App("@") as array):
-                    forms += self._within(self._factors(array)[1])
+                case App("total", (array,)) if len(pair := self._arrays(array)) == 2:
+                    forms += self._in_trace(
+                        self._factors(pair[0], True)[1] + self._factors(pair[1])[1]
+                    )
+                case App("trace", (array,)):
+                    forms += self._in_trace(self._factors(array)[1])
+                case App("@"):
+                    forms += self._within(self._factors(measure)[1])
         return list(dict.fromkeys(forms))
+
+    def _arrays(self, product: Expr) -> tuple[Expr, ...]:
+        """The factors that are arrays, if they have one shape."""
+        arrays = tuple(filter(self.translation.shape, operands("*", unsigned(product)[1])))
+        return arrays if self._alike(arrays) else ()
+
+    def _in_trace(self, factors: list[Factor]) -> Iterator[Form]:
+        for cut in range(len(factors)):
+            yield from self._within(factors[cut:] + factors[:cut])
 
     def _within(self, factors: list[Factor]) -> Iterator[Form]:
         """The forms in a product that reads the same from both ends, around any middle."""
@@ -112,7 +133,9 @@ class Positivity:
         if middle and (sign := self._of_product(middle)):
             yield Form(half, self._product(middle), sign)
         match middle:
-            case [(App("inv", (inner,)), _)] if sign and algebra.is_symmetric(self._product(middle)):
+            case [(App("inv", (inner,)), _)] if sign and algebra.is_symmetric(
+                self._product(middle)
+            ):
                 solved = algebra.multiply(self._product(middle), half)
                 yield Form(solved, self.translation.matrix(inner), sign)
             case [(App("+", terms), transposed)] if self._alike(terms):
@@ -148,8 +171,11 @@ class Positivity:
                 return Sign.DEFINITE if symmetric else sign
             case [(App("+", terms), _)] if self._alike(terms):
                 signs = [self.sign(term) for term in terms]
-                return max(signs) if all(signs) else Sign.UNKNOWN
-        return Sign.UNKNOWN
+                if all(signs):
+                    return max(signs)
+        matrix = self._product(factors)
+        is_projection = self.algebra.multiply(self.algebra.transpose(matrix), matrix) == matrix
+        return Sign.SEMIDEFINITE if is_projection else Sign.UNKNOWN
 
     def _of_entries(self, entries: Expr) -> Sign:
         if shows_by_entries(app(">", entries, 0), self.scope):
@@ -182,7 +208,9 @@ class Positivity:
                 parts = [(inner, len(shape(inner)) == 2)]
             case App("@", (left, right)):
                 is_row = len(shape(left)) == 1
-                parts = [(right, True), (left, False)] if is_row else [(left, False), (right, False)]
+                parts = (
+                    [(right, True), (left, False)] if is_row else [(left, False), (right, False)]
+                )
             case App("outer", (left, right)):
                 parts = [(left, False), (right, True)]
             case App("neg", (inner,)):
@@ -191,7 +219,9 @@ class Positivity:
                 scalars, parts = [ONE / bottom], [(top, False)]
             case App("*", args) if all(len(shape(arg)) < 2 for arg in args):
                 scalars, (*weights, last) = [a for a in args if not shape(a)], filter(shape, args)
-                parts = [(app("diag", joined("*", weights)), False)] * bool(weights) + [(last, False)]
+                parts = [(app("diag", joined("*", weights)), False)] * bool(weights) + [
+                    (last, False)
+                ]
             case App("*", args) if len(arrays := list(filter(shape, args))) == 1:
                 scalars, parts = [a for a in args if not shape(a)], [(arrays[0], False)]
             case _:

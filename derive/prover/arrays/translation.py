@@ -7,12 +7,12 @@ or in a sum that may be empty, need not exist.
 from functools import reduce
 
 from derive.language.domain import Domain, Shape
-from derive.language.expression import ONE, App, Call, Expr, Num, Var, app, with_children
+from derive.language.expression import ONE, App, Expr, Num, Var, app, with_children
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import constant, definition_of
 from derive.language.shapes import shape_of
 from derive.prover.arrays.algebra import Algebra
-from derive.prover.arrays.calculus import ELEMENTWISE
+from derive.prover.arrays.building import is_elementwise
 from derive.prover.arrays.determinants import determinant
 from derive.prover.arrays.scalars import has_arrays
 from derive.prover.arrays.words import Matrix, identity
@@ -29,19 +29,19 @@ class Translation:
 
     def forget(self) -> None:
         """Start again, as there are new rules. Inverses keep their letters."""
-        self.matrices = {e: m for e, m in self.matrices.items() if self._head(e) == "inv"}
+        self.matrices = {
+            e: matrix
+            for e, matrix in self.matrices.items()
+            if isinstance(e, App) and e.head == "inv"
+        }
         self.measures = {}
-
-    @staticmethod
-    def _head(expr: Expr) -> str:
-        return expr.head if isinstance(expr, App) else ""
 
     def shape(self, expr: Expr) -> Shape:
         return shape_of(expr, self.domain.shapes)
 
     def scalar(self, expr: Expr) -> Expr:
         """The same value, with names in place of whatever measures an array."""
-        if isinstance(expr, Call) or self._head(expr) in ELEMENTWISE:
+        if is_elementwise(expr):
             return with_children(expr, map(self.scalar, expr.children))
         if not isinstance(expr, App) or not has_arrays(expr, self.domain):
             return expr
@@ -66,7 +66,10 @@ class Translation:
                 return self._inner_product(inner, inner)
             case App("total", (inner,)):
                 matrix = self.matrix(inner)
-                left, right = algebra.transpose(algebra.ones(matrix.rows)), algebra.ones(matrix.columns)
+                left, right = (
+                    algebra.transpose(algebra.ones(matrix.rows)),
+                    algebra.ones(matrix.columns),
+                )
                 return algebra.value(algebra.multiply(left, matrix, right))
             case App("logsumexp", (inner,)):
                 return app("log", self._partition(inner))
@@ -125,7 +128,7 @@ class Translation:
                 return self._product(factors, shape)
             case App("/", (top, bottom)):
                 return self._product((top, bottom**-1), shape)
-            case App(head) if head in ELEMENTWISE and len(shape) == 1:
+            case App() if is_elementwise(expr) and len(shape) == 1:
                 return algebra.multiply(self._function(expr, shape[0]), algebra.ones(shape[0]))
         symmetric = isinstance(expr, Var) and expr.name in self.domain.symmetric
         return algebra.named(expr, *(*shape, ONE)[:2], symmetric=symmetric)
@@ -154,7 +157,9 @@ class Translation:
 
     def _product(self, factors: tuple[Expr, ...], shape: Shape) -> Matrix:
         algebra = self.algebra
-        scalars, vectors, matrices = ([f for f in factors if len(self.shape(f)) == k] for k in range(3))
+        scalars, vectors, matrices = (
+            [f for f in factors if len(self.shape(f)) == k] for k in range(3)
+        )
         weights = (algebra.diagonal(self.matrix(vector)) for vector in vectors)
         if len(matrices) > 1:
             entries = algebra.named(("*", *sorted(matrices, key=str)), *shape)
@@ -172,11 +177,15 @@ class Translation:
         """The diagonal matrix of an elementwise function of vectors."""
         algebra = self.algebra
         match call:
-            case App("**", (base, exponent)) if constant(exponent) in range(-MAX_POWER, MAX_POWER + 1):
+            case App("**", (base, exponent)) if constant(exponent) in range(
+                -MAX_POWER, MAX_POWER + 1
+            ):
                 count, factor = int(constant(exponent) or 0), algebra.diagonal(self.matrix(base))
                 factor = algebra.inverse(factor) if count < 0 else factor
                 return algebra.multiply(identity(size), *[factor] * abs(count))
-            case App("exp", (inner,)) if (terms := self.matrix(inner).terms) and unsigned(terms[0][1])[0]:
+            case App("exp", (inner,)) if (terms := self.matrix(inner).terms) and unsigned(
+                terms[0][1]
+            )[0]:
                 opposite = algebra.scale(Num(-ONE.value), self.matrix(inner))
                 return algebra.inverse(algebra.named(("exp", opposite), size, size, diagonal=True))
             case App(head) if head in FUNCTIONS and (body := definition_of(call)):

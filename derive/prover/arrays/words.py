@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, product
 
-from derive.language.expression import ONE, ZERO, Expr, Num
+from derive.language.expression import ONE, ZERO, Expr, Num, app
 from derive.prover.arrays.scalars import Scalars
 
 MAX_RULES = 120
@@ -195,10 +195,12 @@ class Words:
         relations = [zero]
         while relations:
             zero = self.add(relations.pop())
-            if not zero.terms or not zero.terms[0][0]:
+            if not zero.terms:
                 continue
             (lead, factor), *rest = zero.terms
-            if not self.scalars.is_nonzero(factor):
+            if not lead:
+                self.scalars.assume(app("=", factor, 0))
+            if not lead or not self.scalars.is_nonzero(factor):
                 continue
             ratio = self.scalars.over(MINUS_ONE, factor)
             for old in [old for old in self.rules if _contains(old, lead)]:
