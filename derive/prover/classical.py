@@ -33,7 +33,8 @@ def inequalities_about(
     bodies: dict[tuple[Expr, ...], list[Expr]] = {}
     for total in totals:
         body = substitute(total.args[0], {target_name(total.args[1]): index})
-        bodies.setdefault(total.args[2:], []).append(body)
+        if body not in bodies.setdefault(total.args[2:], []):
+            bodies[total.args[2:]].append(body)
     families = [_Sums(index, low, high, own, scope) for (low, high), own in bodies.items()]
     families = [family for family in families if scope.shows(app("<=", family.low, family.high))]
     signs = [fact for family in families for fact in family.signs(relation.names)]

@@ -44,7 +44,9 @@ def _unmet(needs: tuple[Expr, ...], scope: Scope) -> tuple[Expr, ...]:
     for need in needs:
         if named := list(_named(need, scope)):
             found += named
-            scope = scope.assuming(*([] if "exists" in need.heads else [need]), *filter(is_sayable, named))
+            scope = scope.assuming(
+                *([] if "exists" in need.heads else [need]), *filter(is_sayable, named)
+            )
     return tuple(dict.fromkeys(found))
 
 

@@ -210,13 +210,13 @@ def _by_tactics(condition: Expr, scope: Scope) -> bool:
     tactics = ["calculus"]
     if condition.heads & {"Sum", "Product"}:
         tactics = ["summation", "analysis", "calculus"]
-    elif condition.names & scope.domain.integers:
+    elif "Integral" in condition.heads or condition.names & scope.domain.integers:
         tactics.append("analysis")
     assert isinstance(condition, App)
     search.tactics += 1
     try:
         return any(_method(tactic)(condition, scope) for tactic in tactics)
-    except Stuck:
+    except (Stuck, Split):
         return False
     finally:
         search.tactics -= 1

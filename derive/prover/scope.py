@@ -145,6 +145,8 @@ class Scope:
         search.nesting += 1
         try:
             shown = condition in self.domain.conditions or self._shows(condition)
+        except Stuck:
+            shown = False
         finally:
             search.nesting -= 1
         if shown:

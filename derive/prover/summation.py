@@ -6,6 +6,7 @@ from fractions import Fraction
 from derive.language.expression import (
     INTEGERS,
     ONE,
+    RELATIONS,
     ZERO,
     App,
     Expr,
@@ -26,6 +27,7 @@ from derive.prover.scope import Scope, with_plain_indices
 from derive.prover.tidy import number, plus, times
 
 MAX_PEELED = 4
+MAX_SUMS = 6
 
 Range = tuple[Expr, Expr]
 
@@ -239,7 +241,9 @@ def _strides(body: Expr, name: str) -> Iterator[Expr]:
 def _by_classical_inequalities(relation: App, expanded: Expr, scope: Scope) -> bool:
     if relation.head == "=":
         return False
-    totals = _finite(expanded if "Product" in relation.heads else relation, "Sum")
+    stated = (c for c in scope.domain.constraints if isinstance(c, App) and c.head in RELATIONS)
+    totals = _finite(joined("and", (relation, expanded, *stated)), "Sum")
+    totals = [total for total in totals if not scope.missing(total)][:MAX_SUMS]
     for name, facts in inequalities_about(totals, relation, scope):
         narrower = scope.assuming(*facts)
         if narrower is not scope and narrower.shows_directly(relation):

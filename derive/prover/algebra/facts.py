@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.language.domain import Domain
-from derive.language.expression import App, Expr, Var, app, substitute, walk
+from derive.language.expression import App, Expr, Var, app, substitute, target_name, walk
 from derive.language.meaning import constant
 from derive.prover.algebra import reading
 from derive.prover.algebra.field import NIL, Field, Formula, Junction, Restart, Test
@@ -29,8 +29,9 @@ def learn_domain(field: Field) -> None:
         for condition in field.domain.constraints
         for part in (*necessities(condition, Domain()), condition)
     )
-    field.laws = [law for law in conditions if isinstance(law, App) and law.head == "forall"]
-    for condition in sorted(conditions, key=lambda c: (not c.heads <= _ARITHMETIC, c.size)):
+    ordered = sorted(conditions, key=lambda c: (not c.heads <= _ARITHMETIC, c.size))
+    field.laws = [law for law in ordered if isinstance(law, App) and law.head == "forall"]
+    for condition in ordered:
         learn(field, condition)
 
 
@@ -136,6 +137,33 @@ def apply_laws(field: Field, entry: App) -> None:
                 _apply(field, substitute(body, {name: values[name] for name in names}))
 
 
+def formula_for(field: Field, entry: App) -> Expr | None:
+    """What a condition such as `r[k] = w[k]/total` makes of an entry."""
+    for names, body in map(_opened, field.laws):
+        match body:
+            case App("=", (App("index", (base, *indices)), value)) if base == entry.args[0]:
+                is_general = sorted(map(str, indices)) == sorted(names)
+                if (
+                    is_general
+                    and len(indices) + 1 == len(entry.args)
+                    and _is_grounded(field, value)
+                ):
+                    return substitute(
+                        value, dict(zip(map(str, indices), entry.args[1:], strict=True))
+                    )
+    return None
+
+
+def _is_grounded(field: Field, value: Expr) -> bool:
+    """Whether it uses no entries that have formulas themselves, which might lead in a circle."""
+    bodies = (body for _, body in map(_opened, field.laws))
+    lefts = (body.args[0] for body in bodies if isinstance(body, App) and body.head == "=")
+    defined = {
+        target_name(left) for left in lefts if isinstance(left, App) and left.head == "index"
+    }
+    return defined.isdisjoint(value.names)
+
+
 def apply_laws_to_index(field: Field, index: Var) -> None:
     """Likewise for a new generic index, with the conditions that no entry would bring up."""
     for law in list(field.laws):
@@ -145,7 +173,9 @@ def apply_laws_to_index(field: Field, index: Var) -> None:
 
 
 def _apply(field: Field, instance: Expr) -> None:
-    if field.nesting < MAX_NESTING and ("applied", instance) not in field.memory:
+    entries = {node for node in walk(instance) if isinstance(node, App) and node.head == "index"}
+    may_apply = field.nesting < MAX_NESTING or len(entries) == 1  # one entry leads to no other
+    if may_apply and ("applied", instance) not in field.memory:
         field.memory["applied", instance] = True
         field.nesting += 1
         try:

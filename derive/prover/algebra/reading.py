@@ -142,6 +142,8 @@ def _entry(field: Field, name: str, indices: list[Ratio]) -> Ratio:
         integer = facts.has_integer_entries(field, name) or written in field.hints.integers
         field.atom(written, lambda: Atom("unknown", written, tuple(indices), integer=integer))
         facts.apply_laws(field, written)
+    if (defined := facts.formula_for(field, written)) is not None:
+        return read(field, defined)
     return _unknown(field, written, indices, False)
 
 

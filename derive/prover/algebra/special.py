@@ -10,8 +10,17 @@ from derive.language.expression import Num, app
 from derive.prover.algebra.angles import turn
 from derive.prover.algebra.enclosures import Ball, enclose
 from derive.prover.algebra.exponentials import exponential, logarithm, pi, rational_power
-from derive.prover.algebra.field import NONZERO, POSITIVE, Application, Atom, Field, Restart
+from derive.prover.algebra.field import (
+    NEGATIVE,
+    NONZERO,
+    POSITIVE,
+    Application,
+    Atom,
+    Field,
+    Restart,
+)
 from derive.prover.algebra.ratios import Ratio, Stuck, product
+from derive.prover.algebra.signs import plain_signs
 from derive.prover.algebra.solver import has_sign
 from derive.prover.algebra.trees import tree
 
@@ -34,6 +43,15 @@ def odd_function(field: Field, name: str, argument: Ratio) -> Ratio:
         return -odd_function(field, name, -argument)
     if name != "erf" and argument.constant == 1:
         return pi(field) / {"atan": 4, "asin": 2}[name]
+    is_new = (name, argument) not in field.numbers
+    if (
+        name == "atan"
+        and is_new
+        and (signs := plain_signs(field, argument)) in (POSITIVE, NEGATIVE)
+    ):
+        inverse = argument**-1
+        if any(("atan", other) in field.numbers for other in (inverse, -inverse)):
+            return pi(field) * min(signs) / 2 - odd_function(field, name, inverse)
     written = app(name, tree(field, argument))
     return _applied(
         field, name, argument, lambda: Atom(name, written, (argument,), ball=getattr(arb, name))
@@ -79,8 +97,19 @@ def gamma(field: Field, argument: Ratio) -> Ratio:
         halves = gamma(field, argument / 2) * gamma(field, argument / 2 + _HALF)
         doubling = exponential(field, (argument - 1) * logarithm(field, Ratio.of(2)))
         return halves * doubling / rational_power(field, pi(field), _HALF)
+    if _is_reflected(field, argument):  # Euler's reflection formula
+        return pi(field) / (turn(field, pi(field) * argument)[1] * gamma(field, -argument + 1))
     steps = _shift(field, "gamma", argument)
     return _gamma_atom(field, argument + steps) / product(argument + k for k in range(steps))
+
+
+def _is_reflected(field: Field, argument: Ratio) -> bool:
+    """Whether gamma of one minus the argument is in use, and the argument is never whole."""
+    mirror = ("gamma", tree(field, -argument + argument.offset), -argument.offset % 1)
+    if argument.leading >= 0 or argument.constant is not None or mirror not in field.hints.shifts:
+        return False
+    gaps = ((argument - k) * (argument - k - 1) for k in range(-2, 3))
+    return any(has_sign(field, gap, NEGATIVE) for gap in gaps)
 
 
 def _has_half(field: Field, argument: Ratio) -> bool:
