@@ -181,13 +181,14 @@ def _chance(space: Space, rng: Random, styles: Sequence[str]) -> Chance:
     if not space.domain.random:
         return Chance()
     groups: list[list[str]] = []
+    apart = len(space.domain.random) > 2 and rng.random() < 0.3
     for name in rng.sample(sorted(space.domain.random), len(space.domain.random)):
         free = (g for g in groups if all({name, m} not in space.domain.independent for m in g))
-        if (group := next(free, None)) is None:
+        if apart or (group := next(free, None)) is None:
             groups.append(group := [])
         group.append(name)
     # Fair coins and their parities are independent in pairs, though not all together.
-    if len(groups) > 4 or (len(groups) > 2 and rng.random() < 0.5):
+    if apart or len(groups) > 4 or (len(groups) > 2 and rng.random() < 0.5):
         outcomes = range(1 << len(groups).bit_length())
         parities = {
             name: tuple((outcome & mask).bit_count() % 2 for outcome in outcomes)
@@ -195,13 +196,9 @@ def _chance(space: Space, rng: Random, styles: Sequence[str]) -> Chance:
             for name in group
         }
         return Chance((fmpq(1, len(outcomes)),) * len(outcomes), parities)
-    is_plain = "ordinary" not in styles
-    dice = [
-        rng.choice(([1, 1], [1, 1], [1, 4]))
-        if is_plain
-        else [rng.randint(1, 5) for _ in range(2 + (len(groups) < 3))]
-        for _ in groups
-    ]
+    dice = [[rng.randint(1, 5) for _ in range(2 + (len(groups) < 3))] for _ in groups]
+    if "ordinary" not in styles:  # odds of 1 to 4 allow a skewed variable that is standardised
+        dice = [[1, rng.choice((1, 4)) if _has_equality(space, g[0]) else 1] for g in groups]
     throws = list(product(*(range(len(die)) for die in dice)))
     probabilities = tuple(
         prod((fmpq(die[face], sum(die)) for die, face in zip(dice, throw, strict=True)), start=ONE)

@@ -79,7 +79,7 @@ def difference(space: Space, sample: Sample) -> tuple[str, str] | None:
         rival = second.minimised(best)
         here, there = (s.numbers[one.name] for s in (best, rival))
         if not (
-            second.value(rival) < second.value(best) and first.value(rival) > first.value(best)
+            second.value(rival) < second.value(best) and first.value(rival) >= first.value(best)
         ):
             continue
         near, far = (f"{one.name} = {_shown(numbers)}" for numbers in (here, there))

@@ -35,7 +35,7 @@ class Effort:
 
 
 QUICK, THOROUGH = Effort(24, 2_000), Effort(400, 20_000)
-_DESPERATE_STEPS = 150_000  # while there is no valid point at all
+_DESPERATE_STEPS = 40_000  # while there is no valid point at all
 
 
 class Search:

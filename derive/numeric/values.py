@@ -91,5 +91,6 @@ def draw_size(rng: Random, length: int, within: Range) -> Number:
     """Mostly `length`, and never far past the least size allowed."""
     if within.choices:
         return rng.choice(within.choices)
-    size = fmpq(length if rng.random() < 0.6 else rng.randint(0, length + 1))
+    least = -3 if fmpq(-1) in within else 0  # an empty sum is where a closed form fails
+    size = fmpq(length if rng.random() < 0.6 else rng.randint(least, length + 1))
     return size if size in within else within.inside(fmpq(rng.randint(0, length)), True)

@@ -81,14 +81,15 @@ def _slipped(rng, side):
     """One small edit, of the kind that people make."""
     tree = ast.parse(side, mode="eval")
     nodes = list(ast.walk(tree))
-    fixed = {id(n.args[-1]) for n in nodes if isinstance(n, ast.Call) and n.func.id == "diff"}
+    calls = [n for n in nodes if isinstance(n, ast.Call) and n.func.id.startswith(("diff", "arg"))]
+    fixed = {id(call.args[-1]) for call in calls}
     for node in rng.sample(nodes, len(nodes)):
         match node:
             case ast.BinOp(op=ast.MatMult()):
                 node.left, node.right = node.right, node.left
             case ast.BinOp(op=op) | ast.UnaryOp(op=op) if type(op) in _SWAPS:
                 node.op = _SWAPS[type(op)]()
-            case ast.Name(id=name) if name in _SWAPS:
+            case ast.Name(id=name) if name in _SWAPS and id(node) not in fixed:
                 node.id = _SWAPS[name]
             case ast.Constant(value=value) if type(value) is int and id(node) not in fixed:
                 node.value = value + 1 if rng.random() < 0.5 else max(0, value - 1)

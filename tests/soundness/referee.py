@@ -53,7 +53,7 @@ def assess(case, verdict, conditions=(), counterexample=None):
         elif verdict == "contradictory":
             faults = [f"{point} is in the domain" for point in islice(_points(case), 1)] or [None]
         elif verdict in {"proved", "conditional"}:
-            count = 4 if re.search("Integral|hessian|arg", case.claim) else 16
+            count = 4 if re.search("Integral|hessian", case.claim) else 16
             faults = [f for p in islice(_points(case), count) for f in _at(case, p, conditions)]
         else:
             faults = []
