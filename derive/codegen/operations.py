@@ -80,7 +80,7 @@ OPERATIONS = {
     "digamma": _library("scipy.special.digamma", 80, 2.5),
     "polygamma": _library("_polygamma", 600, 4),  # (order from 1 on, x)
     "polynomial": _library("_polynomial", 0, 1.5),  # (z, list of coefficients)
-    "fraction": _library("_fraction", 0, 2),  # (z, list of coefficients)
+    "fraction": _library("_fraction", 0, 1.2),  # (z, list of coefficients)
     "scaled": _library("_scaled", 40, 2),  # (exponent, list of bases, list of whole powers)
     "list": Operation("", lambda *parts: parts, 0),
 }

@@ -69,7 +69,7 @@ def _inherited(node: App, values: Values, errors: dict[Expr, Any], largest: floa
     inputs = [_widened(values[arg]) for arg in args]
     parts = []
     if head == "*" and all(arg in errors for arg in args):  # all that is left if both are noise
-        parts.append(prod(errors[arg] for arg in args))
+        parts.append(np.where(np.isinf(value), 0, prod(errors[arg] for arg in args)))
     if head == "polynomial":  # its terms may cancel
         mass = function(np.abs(inputs[0]), tuple(map(abs, inputs[1])))
         parts.append((mass - np.abs(value)) * (np.finfo(values.type).eps / 3))
@@ -99,7 +99,9 @@ def _inherited(node: App, values: Values, errors: dict[Expr, Any], largest: floa
             moved = x + np.copysign(error, x)
             beyond = np.abs(function(*inputs[:position], moved, *inputs[position + 1 :]) - plain)
             has_pole = (head, position) == ("/", 1) and error > np.abs(x) / 2
-            change = np.where(has_pole, np.inf, np.where(is_rough, np.fmax(change, beyond), change))
+            change = np.where(
+                has_pole, np.inf, np.where(is_rough, np.maximum(change, beyond), change)
+            )
         if (is_overflow := np.isinf(value)).any():
             is_beyond = (other * np.sign(value) > largest * 0.99) & (share <= 1)
             change = np.where(is_overflow, np.where(is_beyond, 0, np.inf), change)

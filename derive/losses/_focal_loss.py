@@ -6,10 +6,9 @@ first of its numbered functions whose test holds, and each of those is proved eq
 
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 2.94 ULP at y = 1, f = -2.15338, gamma = 3.55588
-    gradient, float64: worst inf ULP at y = 1, f = -742.782, gamma = 3.51594e+18. POOR: it gives
-        nan for -1; 99.0% of 1000 points are within 4 ULP
-    hessian, float64: worst inf ULP at y = 1, f = 783.649, gamma = 0.135279. POOR: it gives nan
-        for 0; 71.1% of 1000 points are within 4 ULP
+    gradient, float64: worst 337 ULP at y = -1, f = -31.0414, gamma = 21.8887. POOR: it gives
+        6.22607e-308 for 6.22607e-308; 99.9% of 1000 points are within 4 ULP
+    hessian, float64: worst 4 ULP at y = -1, f = -0.0023361, gamma = 1.47454
 """
 
 # derive: {"target": "focal_loss", "backend": "numpy", "fingerprint": "88a46c6a1bcd7c08"}
@@ -241,89 +240,26 @@ def _value_13(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
 
 
 def _gradient_1(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
+    t1 = y * f
+    t2 = np.exp(t1)
+    t3 = np.log1p(t2)
+    t4 = -(t3 * gamma)
+    t5 = (t3 - t1) * gamma * np.exp(t1 + t4)
+    t6 = y * (-np.exp(t4) - t5) / (1.0 + t2)
+    return t6, (t2 <= 35.0) & (gamma <= 1000000000000000.0) & (t5 <= 10.0)
+
+
+def _gradient_2(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = -(y * f)
     t2 = np.exp(t1)
     t3 = np.log1p(t2)
     t4 = t3 * gamma
-    t5 = -np.exp(y * (f * (-1.0 - gamma)) - t4)
-    t6 = y * (-(t4 * np.exp(gamma * (-t3 + t1))) + t5) / (1.0 + t2)
-    return t6, (t2 <= 5.0) & (t4 <= 1e+16) & (t2 > 1e-110)
-
-
-def _gradient_2(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = -t1
-    t3 = np.log1p(np.exp(t2))
-    t4 = t3 * gamma
-    t5 = t4 * np.exp(y * (f * (1.0 - gamma)) - t4)
-    t6 = y * (-t5 - np.exp(gamma * (-t3 + t2))) / (1.0 + np.exp(t1))
-    return t6, (t5 <= 0.0) & (t4 <= 1e+16)
+    t5 = y * (f * (-1.0 - gamma)) - t4
+    t6 = y * (-(t4 * np.exp(gamma * (-t3 + t1))) - np.exp(t5))
+    return t6 / (1.0 + t2), (t4 <= 1e+17) & (t5 <= 1e-260) & (t4 <= 1e+16)
 
 
 def _gradient_3(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = _scaled(t1, (t3 - t1, gamma), (1, 1))
-    t5 = -_scaled(0.0, (t3, gamma), (1, 1))
-    t6 = y * _scaled(t5, (1.0 + t4, 1.0 + t2), (1, -1))
-    t7 = t2 <= 100000000000000.0
-    t8 = t4 > 1e-300
-    return -t6, (f <= 30.0) & t7 & (t6 <= 1.2) & t8 & (t2 > 1e-90)
-
-
-def _gradient_4(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = t3 * gamma
-    t5 = -t4
-    t6 = (t3 - t1) * gamma * np.exp(t1 + t5)
-    return y * (-np.exp(t5) - t6) / (1.0 + t2), (t4 <= 0.0) & (t6 <= 4.0)
-
-
-def _gradient_5(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = -t1
-    t3 = np.log1p(np.exp(t2))
-    t4 = t3 * gamma
-    t5 = y * (f * (1.0 - gamma))
-    t6 = y * (-(t4 * np.exp(t5 - t4)) - np.exp(gamma * (-t3 + t2)))
-    return t6 / (1.0 + np.exp(t1)), (t5 > 200.0) & (t5 <= 709.0) & (gamma <= 1.0)
-
-
-def _gradient_6(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = _scaled(t1, (t3 - t1, gamma), (1, 1))
-    t5 = -_scaled(0.0, (t3, gamma), (1, 1))
-    t6 = y * _scaled(t5, (1.0 + t4, 1.0 + t2), (1, -1))
-    return -t6, (gamma <= 1e+19) & (t4 > 1e-300) & (t6 >= -1.0)
-
-
-def _gradient_7(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = -t1
-    t3 = np.exp(t2)
-    t4 = np.log1p(t3)
-    t5 = t4 * gamma
-    t6 = t5 * np.exp(gamma * (-t4 + t2))
-    t7 = y * (-t6 - np.exp(y * (f * (-1.0 - gamma)) - t5))
-    return t7 / (1.0 + t3), (t1 >= -2.5) & (gamma <= 600.0) & (t6 <= 1e-300)
-
-
-def _gradient_8(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = -f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * (gamma - 2.0))
-    t5 = np.exp(t4) + (t3 + f) * gamma * np.exp(t4 + t1)
-    t6 = 1.0 + t2
-    return t5 / (t6 ** 2 * t6), (y == -1.0) & (t5 > 1e+120) & (gamma > 0.7)
-
-
-def _gradient_9(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
     t3 = np.log1p(t2)
@@ -332,133 +268,104 @@ def _gradient_9(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t6 = t3 + t5
     t7 = 1.0 + _scaled(t5, (t6, gamma), (-1, -1))
     t8 = -_scaled(0.0, (t3, t4, gamma), (1, 1, 1))
-    t9 = y * _scaled(t8, (t6, t7, 1.0 + t2, gamma), (1, 1, -1, 1))
-    t10 = gamma <= 10000000000000.0
-    return -t9, t10 & (np.abs(t9) <= 1e-15) & (gamma <= 1000000000000.0)
+    t9 = -(y * _scaled(t8, (t6, t7, 1.0 + t2, gamma), (1, 1, -1, 1)))
+    return t9, (t4 <= 20.0) & (t2 <= 100000000000000.0)
 
 
-def _gradient_10(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * (gamma - 2.0))
-    t5 = t1 + t4
-    t6 = 1.0 + t2
-    t7 = y * (-np.exp(t4) - (t3 - t1) * gamma * np.exp(t5))
-    return t7 / (t6 ** 2 * t6), (t2 > 1e+120) & (t5 <= 709.0)
-
-
-def _gradient_11(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
+def _gradient_4(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
     t3 = np.log1p(t2)
     t4 = -(t3 * gamma)
     t5 = (t3 - t1) * gamma * np.exp(t1 + t4)
     t6 = y * (-np.exp(t4) - t5)
-    t7 = np.abs(f) <= 60.0
-    return t6 / (1.0 + t2), t7 & (t5 <= 12.0) & (gamma <= 1e+40) & (t6 >= -1.0)
+    t7 = gamma > 100000000000000.0
+    return t6 / (1.0 + t2), (t1 <= 0.0) & (t6 <= 12.0) & t7 & (t5 <= 12.0)
 
 
-def _gradient_12(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = _scaled(0.0, (t3, gamma), (1, 1))
-    t5 = 1.0 + _scaled(t1, (t3 - t1, gamma), (1, 1))
-    t6 = _scaled(-t4, (1.0 + _scaled(t1, (t3 - t1, gamma), (1, 1)), 1.0 + t2), (1, -1))
-    return -(y * t6), (t4 > 7.0) & (t2 <= 100000000000000.0)
-
-
-def _gradient_13(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = _polynomial(t2, _SERIES_1)
-    t4 = _scaled(t1, (t3, gamma), (1, 1))
-    t5 = _scaled(t1, (_scaled(t1, (t3,), (1,)) - t1, gamma), (1, 1))
-    t6 = y * _scaled(-t4, (1.0 + t5, 1.0 + t2), (1, -1))
-    t7 = np.abs(t2) <= 0.0625
-    t8 = np.abs(f) > 250.0
-    return -t6, t7 & (t2 > 1e-160) & t8 & (t4 <= 5.0) & (t6 >= -1.0)
-
-
-def _gradient_14(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
+def _gradient_5(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
     t3 = _polynomial(t2, _SERIES_1)
     t4 = _scaled(t1, (_scaled(t1, (t3,), (1,)) - t1, gamma), (1, 1))
     t5 = -_scaled(t1, (t3, gamma), (1, 1))
-    t6 = -(y * _scaled(t5, (1.0 + t4, 1.0 + t2), (1, -1)))
-    return t6, (np.abs(t2) <= 0.0625) & (gamma <= 1000000000000.0)
+    return -(y * _scaled(t5, (1.0 + t4, 1.0 + t2), (1, -1))), np.abs(t2) <= 0.0625
 
 
-def _gradient_15(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
+def _gradient_6(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = -(y * f)
-    t2 = 1.0 / (1.0 + np.exp(t1))
-    t3 = 1.0 - t2
-    t4 = 1.0 / (1.0 + np.exp(-t1))
-    t5 = gamma * t3 ** (gamma - 1.0) * t2 * t4 * y * np.log(t2)
-    return t5 - t3 ** gamma * (1.0 / t2) * t2 * t4 * y, True
+    t2 = np.exp(t1)
+    t3 = np.log1p(t2)
+    t4 = 1.0 + y * _scaled(0.0, (t3, f), (-1, 1))
+    t5 = 1.0 + _scaled(t1, (t3, gamma), (-1, -1))
+    t6 = -_scaled(0.0, (t3, t4, gamma), (1, 1, 1))
+    return -(y * _scaled(t6, (t3, t5, 1.0 + t2, gamma), (1, 1, -1, 1))), True
 
 
 def _hessian_1(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = (t3 - t1) * (t5 - t6 + (gamma - 1.0) * t5) + 2.0 * t6
-    t8 = gamma * t7
-    t9 = (t8 + t6) / (1.0 + t2) ** 2
-    return t9, (np.abs(t9) > 1e-05) & (np.abs(t8) <= 2.5)
+    t2 = np.log1p(np.exp(-t1))
+    t3 = -gamma
+    t4 = t2 * gamma
+    t5 = -t4
+    t6 = gamma * np.exp(y * (f * (2.0 + t3)) + t5)
+    t7 = np.exp(y * (f * (1.0 + t3)) + t5)
+    t8 = (1.0 + np.exp(t1)) ** 2
+    t9 = (gamma * (t2 * (t6 - t7) + 2.0 * t7) + t7) / t8
+    t10 = t4 <= 100000000.0
+    return t9, (t8 > 1.5) & (t6 <= 1e+190) & t10 & (t9 <= 0.5)
 
 
 def _hessian_2(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
     t3 = np.log1p(t2)
-    t4 = t3 * gamma
-    t5 = -t4
-    t6 = np.exp(2.0 * t1 + t5)
-    t7 = np.exp(t1 + t5)
-    t8 = (t3 - t1) * ((gamma - 1.0) * t6 - t7 + t6) + 2.0 * t7
+    t4 = -(t3 * gamma)
+    t5 = np.exp(2.0 * t1 + t4)
+    t6 = t1 + t4
+    t7 = np.exp(t6)
+    t8 = (t3 - t1) * (t5 - t7 + (gamma - 1.0) * t5) + 2.0 * t7
     t9 = gamma * t8
-    return (t9 + t7) / (1.0 + t2) ** 2, (t9 < -1e-10) & (t4 <= 1e-05)
+    t10 = (t9 + t7) / (1.0 + t2) ** 2
+    t11 = np.abs(t10)
+    return t10, (t6 >= -15.0) & (t11 <= 1.2) & (t11 > 1e-07) & (t9 >= -0.07)
 
 
 def _hessian_3(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = (t3 - t1) * (t5 - t6 + (gamma - 1.0) * t5) + 2.0 * t6
-    return (gamma * t7 + t6) / (1.0 + t2) ** 2, (gamma <= 0.0) & (t1 <= 350.0)
+    t3 = _polynomial(t2, _SERIES_1)
+    t4 = _scaled(t1, (t3,), (1,)) - t1
+    t5 = 1.0 - t2 - _scaled(t1, (gamma - 1.0,), (1,))
+    t6 = t5 - _scaled(0.0, (t4, gamma), (-1, -1))
+    t7 = t1 - _scaled(t1, (t3, gamma), (1, 1))
+    t8 = t6 - _scaled(0.0, (2.0, t4), (1, -1))
+    t9 = np.abs(t2) <= 0.0625
+    t10 = -_scaled(t7, (t8, t4, 1.0 + t2, gamma), (1, 1, -2, 1))
+    return t10, t9 & (gamma > 0.0) & (np.abs(t6) > 1e-80)
 
 
 def _hessian_4(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
+    t1 = -(y * f)
     t2 = np.exp(t1)
     t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = (t3 - t1) * (t5 - t6 + (gamma - 1.0) * t5) + 2.0 * t6
-    t8 = (gamma * t7 + t6) / (1.0 + t2) ** 2
-    return t8, t8 > 0.001
+    t4 = y * _scaled(0.0, (t3, f), (1, -1))
+    t5 = 1.0 + _scaled(t1, (t3, gamma), (-1, -2))
+    t6 = _scaled(t1, (2.0, t3, gamma), (1, -1, -1))
+    t7 = t5 - _scaled(t1, (gamma,), (-1,)) + t6
+    t8 = -(y * _scaled(0.0, (1.0 + t4, f, gamma), (1, 1, 1)))
+    t9 = _scaled(t8, (t3, t7, 1.0 + t2, gamma), (1, 1, -2, 2))
+    return t9, (t9 <= 1e-100) & (np.abs(t4) > 0.0)
 
 
 def _hessian_5(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = t5 - t6 + (gamma - 1.0) * t5
-    t8 = (gamma * ((t3 - t1) * t7 + 2.0 * t6) + t6) / (1.0 + t2) ** 2
-    return t8, (t8 > 1e-07) & (t7 <= 0.035) & (f >= -15.0)
+    t2 = -t1
+    t3 = np.exp(t2)
+    t4 = np.log1p(t3)
+    t5 = np.exp(y * (f * (-1.0 - gamma)) - t4 * gamma)
+    t6 = t4 * (gamma * np.exp(gamma * (-t4 + t2)) - t5) + 2.0 * t5
+    return (gamma * t6 + t5) / (1.0 + t3) ** 2, (np.abs(f) > 7.0) & (t1 >= -354.0)
 
 
 def _hessian_6(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
@@ -468,124 +375,22 @@ def _hessian_6(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t4 = -(t3 * gamma)
     t5 = np.exp(2.0 * t1 + t4)
     t6 = np.exp(t1 + t4)
-    t7 = t5 - t6 + (gamma - 1.0) * t5
-    t8 = (gamma * ((t3 - t1) * t7 + 2.0 * t6) + t6) / (1.0 + t2) ** 2
-    return t8, (t8 > 1e-08) & (t7 <= 0.025) & (gamma > 1e-270)
+    t7 = (t3 - t1) * ((gamma - 1.0) * t5 - t6 + t5) + 2.0 * t6
+    return (gamma * t7 + t6) / (1.0 + t2) ** 2, np.abs(f) > 1e-13
 
 
 def _hessian_7(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
     t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = gamma - 1.0
-    t8 = gamma * ((t3 - t1) * (t5 - t6 + t7 * t5) + 2.0 * t6) + t6
-    t9 = np.abs(f)
-    return t8 / (1.0 + t2) ** 2, (t1 > 350.0) & (t9 <= 709.0) & (t9 > 354.0) & (t7 >= -1e-70)
-
-
-def _hessian_8(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = t3 * gamma
-    t5 = -t4
-    t6 = np.exp(2.0 * t1 + t5)
-    t7 = np.exp(t1 + t5)
-    t8 = (t3 - t1) * ((gamma - 1.0) * t6 - t7 + t6) + 2.0 * t7
-    t9 = gamma * t8 + t7
-    return t9 / (1.0 + t2) ** 2, (t9 < -1e-12) & (gamma > 0.06) & (t4 <= 1e-08)
-
-
-def _hessian_9(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = t5 - t6 + (gamma - 1.0) * t5
-    return (gamma * ((t3 - t1) * t7 + 2.0 * t6) + t6) / (1.0 + t2) ** 2, t7 < -6.0
-
-
-def _hessian_10(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = (t3 - t1) * (t5 - t6 + (gamma - 1.0) * t5)
-    return (gamma * (t7 + 2.0 * t6) + t6) / (1.0 + t2) ** 2, (t7 > 1e-08) & (np.abs(f) <= 3.5)
-
-
-def _hessian_11(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = (t3 - t1) * (t5 - t6 + (gamma - 1.0) * t5)
-    return (gamma * (t7 + 2.0 * t6) + t6) / (1.0 + t2) ** 2, (t7 > 1e-14) & (gamma > 5.0)
-
-
-def _hessian_12(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = (t3 - t1) * (t5 - t6 + (gamma - 1.0) * t5)
-    return (gamma * (t7 + 2.0 * t6) + t6) / (1.0 + t2) ** 2, (t7 > 1e-18) & (gamma > 10.0)
-
-
-def _hessian_13(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = (t3 - t1) * (t5 - t6 + (gamma - 1.0) * t5)
-    return (gamma * (t7 + 2.0 * t6) + t6) / (1.0 + t2) ** 2, (t7 > 1e-20) & (np.abs(f) <= 3.5)
-
-
-def _hessian_14(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = (t3 - t1) * ((gamma - 1.0) * t5 - t6 + t5)
-    return (gamma * (t7 + 2.0 * t6) + t6) / (1.0 + t2) ** 2, (t7 > 1e-25) & (gamma > 12.0)
-
-
-def _hessian_15(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = gamma - 1.0
-    t2 = -(y * f)
-    t3 = 1.0 / (1.0 + np.exp(t2))
-    t4 = 1.0 - t3
-    t5 = -t2
-    t6 = 1.0 / (1.0 + np.exp(t5))
-    t7 = np.log(t3)
-    t8 = t4 ** (gamma - 1.0 - 1.0)
-    t9 = t4 ** t1
-    t10 = 1.0 / (1.0 + np.exp(-t5))
-    t11 = 1.0 / t3
-    t12 = gamma * t9 * t3 * t6 * y * t11 * t3 * t6 * y
-    t13 = t4 ** gamma
-    t14 = -(t13 * (t3 * t6 * y / t3 ** 2) * t3 * t6 * y)
-    t15 = -(t13 * t11 * t3 * t6 * t10 * y * y)
-    t16 = -(-t12 + t14 + t13 * t11 * t3 * t6 * y * t6 * y + t15)
-    t17 = -(gamma * t1 * t8 * t3 * t6 * y * t3 * t6 * y * t7)
-    t18 = -(gamma * t9 * t3 * t6 * t10 * y * y * t7)
-    t19 = gamma * t9 * t3 * t6 * y * t6 * y * t7
-    return t17 + t19 + t18 + t12 + t16, True
+    t4 = -t1
+    t5 = gamma - 1.0
+    t6 = t3 + t4
+    t7 = _scaled(t4, (2.0, t6, t5), (1, -1, -1))
+    t8 = 1.0 - _scaled(t4, (t5,), (-1,)) + t7 + 1.0 / t5
+    t9 = t8 + _scaled(t4, (t6, t5, gamma), (-1, -1, -1))
+    t10 = 2.0 * t1 - _scaled(0.0, (t3, gamma), (1, 1))
+    return _scaled(t10, (t9, t6, t5, 1.0 + t2, gamma), (1, 1, 1, -2, 1)), True
 
 
 def _mean_1(f: Array, gamma: Array) -> tuple[Any, ...]:
@@ -593,16 +398,19 @@ def _mean_1(f: Array, gamma: Array) -> tuple[Any, ...]:
 
 
 def _value_and_gradient_1(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = -(y * f)
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -t3 + t1
-    t5 = np.exp(gamma * t4)
-    t6 = t3 * gamma
-    t7 = y * (-(t6 * t5) - np.exp(y * (f * (-1.0 - gamma)) - t6))
-    t8 = np.abs(f) <= 354.0
-    t9 = t6 <= 1e+16
-    return t3 * t5, t7 / (1.0 + t2), (t4 < -0.1) & t8 & (t2 <= 5.0) & t9 & (t2 > 1e-110)
+    t1 = y * f
+    t2 = -t1
+    t3 = np.log1p(np.exp(t2))
+    t4 = -t3 + t2
+    t5 = np.exp(t1)
+    t6 = np.log1p(t5)
+    t7 = -(t6 * gamma)
+    t8 = (t6 + t2) * gamma * np.exp(t1 + t7)
+    t9 = gamma <= 1000000000000000.0
+    t10 = np.abs(f) <= 354.0
+    t11 = t3 * np.exp(gamma * t4)
+    t12 = y * (-np.exp(t7) - t8) / (1.0 + t5)
+    return t11, t12, (t4 < -0.1) & t10 & (t5 <= 35.0) & t9 & (t8 <= 10.0)
 
 
 def _usual(y: Array, f: Array, gamma: Array) -> Any:
@@ -630,8 +438,8 @@ def _check_for_mean(f: Array, gamma: Array) -> None:
 
 
 _VALUE_PIECES = (_value_1, _value_2, _value_3, _value_4, _value_5, _value_6, _value_7, _value_8, _value_9, _value_10, _value_11, _value_12, _value_13)
-_GRADIENT_PIECES = (_gradient_1, _gradient_2, _gradient_3, _gradient_4, _gradient_5, _gradient_6, _gradient_7, _gradient_8, _gradient_9, _gradient_10, _gradient_11, _gradient_12, _gradient_13, _gradient_14, _gradient_15)
-_HESSIAN_PIECES = (_hessian_1, _hessian_2, _hessian_3, _hessian_4, _hessian_5, _hessian_6, _hessian_7, _hessian_8, _hessian_9, _hessian_10, _hessian_11, _hessian_12, _hessian_13, _hessian_14, _hessian_15)
+_GRADIENT_PIECES = (_gradient_1, _gradient_2, _gradient_3, _gradient_4, _gradient_5, _gradient_6)
+_HESSIAN_PIECES = (_hessian_1, _hessian_2, _hessian_3, _hessian_4, _hessian_5, _hessian_6, _hessian_7)
 _MEAN_PIECES = (_mean_1,)
 _VALUE = _Plan(_value_1, _usual, _check, (_VALUE_PIECES,))
 _GRADIENT = _Plan(_gradient_1, _usual, _check, (_GRADIENT_PIECES,))

@@ -7,7 +7,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 6 ULP at y = 1, f = 0.376805
     gradient, float64: worst 3 ULP at y = -1, f = -0.00263502
-    hessian, float64: worst 54 ULP at y = 1, f = -2.00637
+    hessian, float64: worst 14 ULP at y = 1, f = -1.93833
 """
 
 # derive: {"target": "probit_loss", "backend": "numpy", "fingerprint": "bc9099dbef7a104a"}
@@ -132,11 +132,11 @@ def _polynomial(z: Any, coefficients: tuple[float, ...]) -> Any:
 
 
 def _fraction(z: Any, coefficients: tuple[float, ...]) -> Any:
-    """c0/(1 + c1*z/(1 + c2*z/(1 + ...)))"""
+    """1 + c0*z/(1 + c1*z/(1 + ...))"""
     bottom = 1.0
-    for coefficient in coefficients[:0:-1]:
+    for coefficient in coefficients[::-1]:
         bottom = coefficient * z / bottom + 1.0
-    return coefficients[0] / bottom
+    return bottom
 
 
 def _scaled(exponent: Any, bases: tuple[Any, ...], powers: tuple[int, ...]) -> Any:
@@ -171,26 +171,21 @@ def _erfcx(x: Any) -> Any:
 
 
 _SERIES_1 = (
-    1.0, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0, 6.5, 7.0, 7.5, 8.0, 8.5, 9.0, 9.5,
-    10.0, 10.5, 11.0, 11.5, 12.0, 12.5, 13.0, 13.5, 14.0, 14.5, 15.0, 15.5, 16.0, 16.5, 17.0, 17.5,
-    18.0, 18.5, 19.0, 19.5, 20.0, 20.5, 21.0, 21.5, 22.0, 22.5, 23.0, 23.5, 24.0, 24.5, 25.0, 25.5,
-    26.0, 26.5, 27.0, 27.5, 28.0, 28.5, 29.0, 29.5, 30.0, 30.5, 31.0, 31.5, 32.0, 32.5, 33.0, 33.5,
-    34.0, 34.5, 35.0, 35.5, 36.0, 36.5, 37.0, 37.5, 38.0, 38.5, 39.0, 39.5, 40.0, 40.5, 41.0, 41.5,
-    42.0, 42.5, 43.0, 43.5, 44.0, 44.5, 45.0, 45.5, 46.0, 46.5, 47.0, 47.5, 48.0, 48.5, 49.0, 49.5,
-    50.0, 50.5, 51.0, 51.5, 52.0, 52.5, 53.0, 53.5, 54.0, 54.5, 55.0, 55.5, 56.0, 56.5, 57.0, 57.5,
-    58.0, 58.5, 59.0, 59.5, 60.0, 60.5, 61.0, 61.5, 62.0, 62.5, 63.0, 63.5, 64.0, 64.5,
+    1.0, -0.5, 0.3333333333333333, -0.25, 0.2, -0.16666666666666666, 0.14285714285714285, -0.125,
+    0.1111111111111111, -0.1, 0.09090909090909091, -0.08333333333333333, 0.07692307692307693,
+    -0.07142857142857142,
 )  # fmt: skip
 
 
 _SERIES_2 = (
-    1.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0, 6.5, 7.0, 7.5, 8.0, 8.5, 9.0,
-    9.5, 10.0, 10.5, 11.0, 11.5, 12.0, 12.5, 13.0, 13.5, 14.0, 14.5, 15.0, 15.5, 16.0, 16.5, 17.0,
-    17.5, 18.0, 18.5, 19.0, 19.5, 20.0, 20.5, 21.0, 21.5, 22.0, 22.5, 23.0, 23.5, 24.0, 24.5, 25.0,
-    25.5, 26.0, 26.5, 27.0, 27.5, 28.0, 28.5, 29.0, 29.5, 30.0, 30.5, 31.0, 31.5, 32.0, 32.5, 33.0,
-    33.5, 34.0, 34.5, 35.0, 35.5, 36.0, 36.5, 37.0, 37.5, 38.0, 38.5, 39.0, 39.5, 40.0, 40.5, 41.0,
-    41.5, 42.0, 42.5, 43.0, 43.5, 44.0, 44.5, 45.0, 45.5, 46.0, 46.5, 47.0, 47.5, 48.0, 48.5, 49.0,
-    49.5, 50.0, 50.5, 51.0, 51.5, 52.0, 52.5, 53.0, 53.5, 54.0, 54.5, 55.0, 55.5, 56.0, 56.5, 57.0,
-    57.5, 58.0, 58.5, 59.0, 59.5,
+    1.0, 1.5, 2.0, 2.5, 3.0, 3.5, 4.0, 4.5, 5.0, 5.5, 6.0, 6.5, 7.0, 7.5, 8.0, 8.5, 9.0, 9.5, 10.0,
+    10.5, 11.0, 11.5, 12.0, 12.5, 13.0, 13.5, 14.0, 14.5, 15.0, 15.5, 16.0, 16.5, 17.0, 17.5, 18.0,
+    18.5, 19.0, 19.5, 20.0, 20.5, 21.0, 21.5, 22.0, 22.5, 23.0, 23.5, 24.0, 24.5, 25.0, 25.5, 26.0,
+    26.5, 27.0, 27.5, 28.0, 28.5, 29.0, 29.5, 30.0, 30.5, 31.0, 31.5, 32.0, 32.5, 33.0, 33.5, 34.0,
+    34.5, 35.0, 35.5, 36.0, 36.5, 37.0, 37.5, 38.0, 38.5, 39.0, 39.5, 40.0, 40.5, 41.0, 41.5, 42.0,
+    42.5, 43.0, 43.5, 44.0, 44.5, 45.0, 45.5, 46.0, 46.5, 47.0, 47.5, 48.0, 48.5, 49.0, 49.5, 50.0,
+    50.5, 51.0, 51.5, 52.0, 52.5, 53.0, 53.5, 54.0, 54.5, 55.0, 55.5, 56.0, 56.5, 57.0, 57.5, 58.0,
+    58.5, 59.0, 59.5, 60.0, 60.5, 61.0, 61.5, 62.0, 62.5, 63.0, 63.5, 64.0, 64.5,
 )  # fmt: skip
 
 
@@ -201,15 +196,28 @@ def _value_1(y: Array, f: Array) -> tuple[Any, ...]:
 
 
 def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = 0.7071067811865476 * (y * f)
-    return -np.log1p(-(0.5 * (_erfcx(t1) * np.exp(-(0.5 * f ** 2))))), t1 >= -1e-13
+    t1 = _erfcx(0.7071067811865476 * (y * f))
+    return -np.log1p(-(0.5 * (t1 * np.exp(-(0.5 * f ** 2))))), np.abs(f) <= 1e+150
 
 
 def _value_3(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.log(0.5 * _erfcx(-(0.7071067811865476 * (y * f))))
-    t2 = 1.0 - _scaled(0.0, (2.0, t1, f), (1, 1, -2))
-    t3 = _scaled(0.0, (0.5, 1.0 - _scaled(0.0, (2.0, t1, f), (1, 1, -2)), f), (1, 1, 2))
-    return t3, True
+    t1 = 0.7071067811865476 * (y * f)
+    t2 = np.log(0.5 * _erfcx(-t1))
+    t3 = 1.0 - _scaled(0.0, (2.0, t2, f), (1, 1, -2))
+    return _scaled(0.0, (0.5, t3, f), (1, 1, 2)), t1 <= 0.0
+
+
+def _value_4(y: Array, f: Array) -> tuple[Any, ...]:
+    t1 = -_scaled(0.0, (0.5, f), (1, 2))
+    t2 = _erfcx(0.7071067811865476 * (y * f))
+    t3 = -_scaled(t1, (0.5, t2), (1, 1))
+    t4 = _polynomial(t3, _SERIES_1)
+    return _scaled(t1, (0.5, t2, t4), (1, 1, 1)), np.abs(t3) <= 0.0625
+
+
+def _value_5(y: Array, f: Array) -> tuple[Any, ...]:
+    t1 = (1.0 + scipy.special.erf(y * f / 1.4142135623730951)) / 2.0
+    return -np.log(t1), True
 
 
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
@@ -219,64 +227,28 @@ def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
 
 def _hessian_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = y * f
-    t2 = f ** 2
-    t3 = 0.7071067811865476 * t1
-    t4 = scipy.special.erf(t3)
-    t5 = 1.0 + t4
-    t6 = 0.7978845608028654 * (t1 * np.exp(-(0.5 * t2)))
-    return (t6 + 0.6366197723675814 * np.exp(-t2) / t5) / t5, (t4 >= -0.7) & (t3 <= 1e+16)
+    t2 = 0.7071067811865476 * t1
+    t3 = _erfcx(-t2)
+    t4 = 0.7978845608028654 * t1
+    t5 = (0.6366197723675814 / t3 + t4) / t3
+    return t5, (t4 <= 30.0) & (np.abs(f) <= 600.0) & (t2 >= -1.5)
 
 
 def _hessian_2(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = scipy.special.erfc(-(0.7071067811865476 * (y * f)))
-    t2 = _scaled(0.0, (0.5, f), (1, 2))
-    t3 = y * _scaled(t2, (1.2533141373155003, t1, f), (1, 1, 1))
-    t4 = _scaled(-f ** 2, (0.6366197723675814, t1, 1.0 + t3), (1, -2, 1))
-    return t4, (f <= 2.0) & (f >= -2.0)
+    t1 = -(0.7071067811865476 * (y * f))
+    t2 = 1.0 / t1 ** 2
+    t3 = _fraction(t2, _SERIES_2)
+    t4 = 1.0 + 0.5 * t2 / t3
+    t5 = _erfcx(t1)
+    return _scaled(0.0, (0.6366197723675814, t4, t3, t5, f), (1, -1, -1, -2, -2)), t1 >= 1.42
 
 
 def _hessian_3(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = -(0.7071067811865476 * (y * f))
-    t2 = _fraction(1.0 / t1 ** 2, _SERIES_1)
-    t3 = f ** 2
-    t4 = _erfcx(t1) ** 2 * (1.0 + t2 / t3) * t3
-    return 0.6366197723675814 * t2 / t4, (t1 >= 1.42) & (t4 >= -1e-07)
-
-
-def _hessian_4(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = scipy.special.erfc(-(0.7071067811865476 * (y * f)))
-    t2 = _scaled(0.0, (0.5, f), (1, 2))
-    t3 = y * _scaled(t2, (1.2533141373155003, t1, f), (1, 1, 1))
-    t4 = _scaled(-f ** 2, (0.6366197723675814, t1, 1.0 + t3), (1, -2, 1))
-    return t4, np.abs(f) <= 236.0
-
-
-def _hessian_5(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = -_scaled(0.0, (0.5, f), (1, 2))
-    t2 = 0.7071067811865476 * (y * f)
-    t3 = 1.0 + scipy.special.erf(t2)
-    t4 = y * _scaled(t1, (0.7978845608028654, t3, f), (1, -1, -1))
-    t5 = _scaled(t1, (0.7978845608028654, t3, 1.0 + t4, f), (1, -1, 1, 1))
-    return y * t5, t2 >= -1e-220
-
-
-def _hessian_6(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = -(0.7071067811865476 * (y * f))
-    t2 = 1.0 / t1 ** 2
-    t3 = _fraction(t2, _SERIES_1)
-    t4 = 1.0 + _scaled(0.0, (t3, f), (1, -2))
-    t5 = _fraction(t2, _SERIES_2)
-    return _scaled(0.0, (_fraction(t2, _SERIES_2), t3, t4), (-2, 1, -1)), t1 >= 1.42
-
-
-def _hessian_7(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y * f / 1.4142135623730951
-    t2 = np.exp(-t1 ** 2)
-    t3 = y / 1.4142135623730951
-    t4 = 2.0 * t2 / 1.7724538509055159 * t3 / 2.0
-    t5 = (1.0 + scipy.special.erf(t1)) / 2.0
-    t6 = 4.0 * t2 * t1 * t3 / 1.7724538509055159 * t3 / 2.0
-    return -(-(t4 / t5 ** 2 * t4) - 1.0 / t5 * t6), True
+    t2 = 1.0 + scipy.special.erf(0.7071067811865476 * (y * f))
+    t3 = y * _scaled(t1, (0.7978845608028654, t2, f), (1, -1, -1))
+    t4 = _scaled(t1, (0.7978845608028654, t2, 1.0 + t3, f), (1, -1, 1, 1))
+    return y * t4, True
 
 
 def _mean_1(f: Array) -> tuple[Any, ...]:
@@ -285,7 +257,13 @@ def _mean_1(f: Array) -> tuple[Any, ...]:
 
 
 def _mean_2(f: Array) -> tuple[Any, ...]:
-    return 0.5 * scipy.special.erfc(-(0.7071067811865476 * f)), True
+    t1 = _erfcx(-(0.7071067811865476 * f)) * np.exp(-(0.5 * f ** 2))
+    return 0.5 * t1, f >= -1e+150
+
+
+def _mean_3(f: Array) -> tuple[Any, ...]:
+    t1 = _erfcx(-(0.7071067811865476 * f))
+    return _scaled(-_scaled(0.0, (0.5, f), (1, 2)), (0.5, t1), (1, 1)), True
 
 
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
@@ -315,10 +293,10 @@ def _check_for_mean(f: Array) -> None:
     pass
 
 
-_VALUE_PIECES = (_value_1, _value_2, _value_3)
+_VALUE_PIECES = (_value_1, _value_2, _value_3, _value_4, _value_5)
 _GRADIENT_PIECES = (_gradient_1,)
-_HESSIAN_PIECES = (_hessian_1, _hessian_2, _hessian_3, _hessian_4, _hessian_5, _hessian_6, _hessian_7)
-_MEAN_PIECES = (_mean_1, _mean_2)
+_HESSIAN_PIECES = (_hessian_1, _hessian_2, _hessian_3)
+_MEAN_PIECES = (_mean_1, _mean_2, _mean_3)
 _VALUE = _Plan(_value_1, _usual, _check, (_VALUE_PIECES,))
 _GRADIENT = _Plan(_gradient_1, _usual, _check, (_GRADIENT_PIECES,))
 _HESSIAN = _Plan(_hessian_1, _usual, _check, (_HESSIAN_PIECES,))

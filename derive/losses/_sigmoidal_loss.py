@@ -7,8 +7,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 2 ULP at y = -1, f = -0.0035759
     gradient, float64: worst 3 ULP at y = -1, f = -0.0514637
-    hessian, float64: worst inf ULP at y = 1, f = 262.379. POOR: it gives nan for 1.12216e-114;
-        98.7% of 1000 points are within 4 ULP
+    hessian, float64: worst 4 ULP at y = -1, f = -0.0514637
 """
 
 # derive: {"target": "sigmoidal_loss", "backend": "numpy", "fingerprint": "db36a196924782f3"}
@@ -141,76 +140,14 @@ def _hessian_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
     t3 = 1.0 + t2
-    return np.expm1(t1) * t2 / (t3 ** 2 * t3), (t1 <= 236.0) & (t2 > 1e-110)
+    return np.expm1(t1) * t2 / (t3 ** 2 * t3), t1 <= 236.0
 
 
 def _hessian_2(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(-t1)
-    t3 = t2 - np.exp(-(2.0 * t1))
-    t4 = 1.0 + t2
-    t5 = t3 / (t4 ** 2 * t4)
-    return t5, (t5 <= 15.0) & (t3 <= 1e-160) & (np.abs(f) > 300.0)
-
-
-def _hessian_3(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
     t3 = 1.0 + t2
-    t4 = np.expm1(t1) * t2 / (t3 ** 2 * t3)
-    return t4, (t4 <= 4.0) & (np.abs(f) > 300.0)
-
-
-def _hessian_4(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.expm1(t1) * t2
-    t4 = 1.0 + t2
-    return t3 / (t4 ** 2 * t4), (t3 > 1e+230) & (f >= -350.0) & (f <= 350.0)
-
-
-def _hessian_5(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(-t1)
-    t3 = np.exp(-(2.0 * t1))
-    t4 = 1.0 + t2
-    return (t2 - t3) / (t4 ** 2 * t4), t3 > 1e+230
-
-
-def _hessian_6(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(-t1)
-    t3 = 1.0 + t2
-    return (t2 - np.exp(-(2.0 * t1))) / (t3 ** 2 * t3), (t2 > 1e-110) & (t1 >= 0.0)
-
-
-def _hessian_7(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = 2.0 * np.exp(2.0 * t1)
-    t3 = np.exp(t1)
-    t4 = 1.0 + t3
-    return (t2 / t4 - t3) / t4 ** 2, (f <= 0.0) & (y > 0.0) & (t2 > 1e-220)
-
-
-def _hessian_8(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(-t1)
-    t3 = 1.0 + t2
-    return (t2 - np.exp(-(2.0 * t1))) / (t3 ** 2 * t3), (y <= 0.0) & (f < -350.0)
-
-
-def _hessian_9(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.exp(-t1)
-    t3 = 1.0 + t2
-    return (t2 - np.exp(-(2.0 * t1))) / (t3 ** 2 * t3), (f > 1e-300) & (f > 350.0)
-
-
-def _hessian_10(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.exp(y * f)
-    t2 = 1.0 + t1
-    t3 = t2 ** 2
-    return -(t1 * y * y / t3 - 2.0 * t1 * y * t2 * t1 * y / t3 ** 2), True
+    return (t2 - np.exp(-(2.0 * t1))) / (t3 ** 2 * t3), True
 
 
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
@@ -234,7 +171,7 @@ def _check(y: Array, f: Array) -> None:
 
 _VALUE_PIECES = (_value_1,)
 _GRADIENT_PIECES = (_gradient_1, _gradient_2)
-_HESSIAN_PIECES = (_hessian_1, _hessian_2, _hessian_3, _hessian_4, _hessian_5, _hessian_6, _hessian_7, _hessian_8, _hessian_9, _hessian_10)
+_HESSIAN_PIECES = (_hessian_1, _hessian_2)
 _VALUE = _Plan(_value_1, _usual, _check, (_VALUE_PIECES,))
 _GRADIENT = _Plan(_gradient_1, _usual, _check, (_GRADIENT_PIECES,))
 _HESSIAN = _Plan(_hessian_1, _usual, _check, (_HESSIAN_PIECES,))

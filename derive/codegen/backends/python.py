@@ -74,6 +74,7 @@ class Writer:
             for part in sorted(parts, key=lambda part: -len(texts[part][0])):
                 if len(self._phrase(node, texts)[0]) > LONGEST_PHRASE and len(texts[part][0]) > 8:
                     name(part)
+                    texts |= {c: self._phrase(c, texts) for c in node.children if _is_list(c)}
             texts[node] = self._phrase(node, texts)
             if uses[node] > 1 and not _is_list(node):
                 name(node)

@@ -6,14 +6,13 @@ from math import gcd, lcm
 
 from flint import arb
 
-from derive.codegen.forms.algebra import EXPM1, LOG, ONE, Algebra, X, rules_for
-from derive.codegen.forms.series import SERIES, partial_numerator
+from derive.codegen.forms.algebra import EXPM1, LOG, ONE, Algebra, rules_for
+from derive.codegen.forms.series import SERIES, one_more_term
 from derive.codegen.forms.sums import (
     Atom,
     NoForm,
     Rational,
     Sum,
-    atom,
     common_factor,
     exponent_of,
     exponential,
@@ -23,8 +22,7 @@ from derive.codegen.forms.sums import (
     single,
     total,
 )
-from derive.language.expression import Call, Num
-from derive.language.meaning import formula
+from derive.language.expression import Call
 
 _EFFORT = 2500  # terms that may be handled for one form
 _PATIENCE = 16  # steps without a gain, after which a cancellation is taken to be a true zero
@@ -160,18 +158,8 @@ class Rewriter(Algebra):
             return None
         if part.kind == "group":
             return self._root(part, root) if len(argument) > 1 else None
-        match part.tree:
-            case Call(name, (Num(order), _)) if name in SERIES:
-                series = SERIES[name]
-                z = self.read(formula(series.z), {"x": argument})
-                z_rest = self.bracket(z) * atom(
-                    "call", argument, tree=Call(name, (Num(order + 1), X))
-                )
-                if series.diverges:
-                    return self.power(
-                        ONE + number(partial_numerator(name, int(order) + 1)) * z_rest, -1
-                    )
-                return number(series.coefficient(int(order))) + z_rest
+        if isinstance(part.tree, Call) and part.tree.name in SERIES:
+            return self.read(one_more_term(part.tree), {"x": argument})
         if part.tree == LOG and len(argument) == 1:
             logs = self.logs(argument)
             return None if logs.key == single([(part, 1)]).key else logs

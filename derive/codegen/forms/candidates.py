@@ -51,7 +51,7 @@ class Candidate:
         calls = [n for n in nodes([self.form, *self.region]) if isinstance(n, Call)]
         conditions = (*self.region, *map(series.reach, calls))
         guard = all_of(*(lower(_computed(c, bits)) for c in conditions))
-        return Piece(guard, lower(_computed(self.form, bits)))
+        return Piece(guard, lower(_computed(series.sharing_tails(self.form), bits)))
 
 
 @lru_cache(maxsize=20_000)

@@ -17,7 +17,18 @@ from flint import fmpq
 
 from derive.balls import exact
 from derive.codegen.lowering import number
-from derive.language.expression import App, Call, Expr, Num, Var, app, joined, substitute
+from derive.codegen.operations import nodes
+from derive.language.expression import (
+    App,
+    Call,
+    Expr,
+    Num,
+    Var,
+    app,
+    joined,
+    substitute,
+    with_children,
+)
 from derive.language.meaning import condition, formula
 from derive.prover.derivatives import differentiate
 
@@ -26,8 +37,8 @@ from derive.prover.derivatives import differentiate
 class Series:
     """`function` of x is the sum of coefficient(k) * z**k, which is used while |z| <= reach.
 
-    One that diverges is a Stieltjes series that starts with 1. It is summed as a continued fraction
-    1/(1 + a[1]*z/(1 + a[2]*z/...)), and its nth tail is 1/(1 + a[n+1]*z/...).
+    One that diverges is a Stieltjes series that starts with 1. Its reciprocal is the continued
+    fraction 1 + a[1]*z/(1 + a[2]*z/...), and its nth tail is 1 + a[n+1]*z/(1 + ...).
     """
 
     function: str
@@ -100,13 +111,43 @@ def meaning(call: Call) -> Expr:
     series, order = SERIES[call.name], _order(call)
     z = formula(series.z, x=x)
     if series.diverges:
-        tail = formula(series.function, x=x)
+        tail = 1 / formula(series.function, x=x)
         for k in range(order):
-            tail = (1 / tail - 1) / (Num(partial_numerator(call.name, k + 1)) * z)
+            tail = Num(partial_numerator(call.name, k + 1)) * z / (tail - 1)
         return tail
     leading = (Num(-series.coefficient(k)) * (z**k if k else 1) for k in range(order))
     rest = joined("+", [formula(series.function, x=x), *leading])
     return rest / z**order if order else rest
+
+
+def one_more_term(tail: Call) -> Expr:
+    """A tail in terms of the next one."""
+    series, order, x = SERIES[tail.name], _order(tail), tail.args[1]
+    z, rest = formula(series.z, x=x), Call(tail.name, (Num(Fraction(order + 1)), x))
+    if series.diverges:
+        return 1 + Num(partial_numerator(tail.name, order + 1)) * z / rest
+    return Num(series.coefficient(order)) + app("*", z, rest)
+
+
+def sharing_tails(expr: Expr) -> Expr:
+    """With only the last tail of each series, from which the earlier ones cost little."""
+    last: dict[tuple[str, Expr], int] = {}
+    for node in nodes([expr]):
+        if isinstance(node, Call) and node.name in SERIES:
+            key = node.name, node.args[1]
+            last[key] = max(_order(node), last.get(key, 0))
+
+    @cache
+    def visit(node: Expr) -> Expr:
+        if (
+            isinstance(node, Call)
+            and node.name in SERIES
+            and _order(node) < last[node.name, node.args[1]]
+        ):
+            return visit(one_more_term(node))
+        return with_children(node, map(visit, node.children))
+
+    return visit(expr)
 
 
 def reach(call: Call) -> Expr:
@@ -157,9 +198,10 @@ def coefficients(name: str, order: int, bits: int) -> tuple[float, ...]:
 def _continued_fraction(name: str, order: int, tolerance: float) -> tuple[float, ...]:
     """The true value lies between any two convergents in a row, and they are furthest apart at the
     edge of the reach, so that gap bounds the error."""
-    kept, gap, bottom = [1.0], 1.0, 1.0
+    kept: list[float] = []
+    gap = bottom = 1.0
     while gap > tolerance:
-        kept.append(float(partial_numerator(name, order + len(kept))))
+        kept.append(float(partial_numerator(name, order + len(kept) + 1)))
         step = kept[-1] * SERIES[name].reach / bottom
         bottom = 1 + step
         gap *= step / bottom

@@ -17,11 +17,11 @@ def _polynomial(z: Any, coefficients: tuple[float, ...]) -> Any:
 
 
 def _fraction(z: Any, coefficients: tuple[float, ...]) -> Any:
-    """c0/(1 + c1*z/(1 + c2*z/(1 + ...)))"""
+    """1 + c0*z/(1 + c1*z/(1 + ...))"""
     bottom = 1.0
-    for coefficient in coefficients[:0:-1]:
+    for coefficient in coefficients[::-1]:
         bottom = coefficient * z / bottom + 1.0
-    return coefficients[0] / bottom
+    return bottom
 
 
 def _scaled(exponent: Any, bases: tuple[Any, ...], powers: tuple[int, ...]) -> Any:
