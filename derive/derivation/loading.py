@@ -89,7 +89,10 @@ def _load(target: str) -> list[Derivation]:
 
 
 def _library_files() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(_LIBRARY.glob("[!_]*.py"))}
+    """In the reading order of contents.txt, and then the rest by name."""
+    files = {path.stem: path for path in sorted(_LIBRARY.glob("[!_]*.py"))}
+    first = (_LIBRARY / "contents.txt").read_text(encoding="utf-8").split()
+    return {name: files[name] for name in (*first, *files)}
 
 
 def _calls(path: Path, function: str) -> Iterator[ast.Call]:

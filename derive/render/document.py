@@ -1,5 +1,6 @@
 """Checked derivations as a LaTeX document: definitions, theorems, and proofs in aligned steps."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
@@ -16,6 +17,7 @@ from derive.verify import Result, Step, Verdict, weakest
 ROOM = 40  # ems for a formula, inside the page's margins and the indent of a display
 SHORT = 13  # ems; a first line up to this wide shares its row with the second
 LONG_REASON = 70  # characters
+SHORT_VALUE = 40  # characters; a longer one is set as text, which can be broken
 _PREAMBLE = r"""\documentclass[11pt,fleqn]{article}
 \usepackage[a4paper,margin=2.2cm]{geometry}
 \usepackage{amsmath,amssymb}
@@ -132,7 +134,9 @@ class _Writer:
         text += self.display(chain.lines[0], LINK_SIGNS[chain.relation], chain.lines[-1], notation)
         opening, closing = ("Proof", r"\quad\square") if kind == "Theorem" else ("Steps", "")
         remarks = "".join(
-            _remark(self.results[s], notation) for s in chain.statements if s.kind == "step"
+            _remark(self.results[statement], notation, f"Step {number} is")
+            for number, link in enumerate(chain.links, 1)
+            for statement in link.statements
         )
         if len(chain.links) == 1 and not remarks:
             reason = notation.prose(self.reason(chain.links[0]), escape).rstrip(".") or "direct"
@@ -208,7 +212,7 @@ def _tag(notation: Notation, reason: str, mark: str = "") -> str:
     return rf" \tag*{{\small {text}}}" if text else ""
 
 
-def _remark(result: Result, notation: Notation) -> str:
+def _remark(result: Result, notation: Notation, subject: str = "This is") -> str:
     if result.verdict in _SOUND:
         return ""
     if result.verdict is Verdict.REFUTED:
@@ -219,7 +223,7 @@ def _remark(result: Result, notation: Notation) -> str:
         )
     else:
         detail = escape(f"{result.reason[0].upper()}{result.reason[1:]}.")
-    return f"\n\\textbf{{Not proved: {result.verdict}.}} {detail}"
+    return f"\n\\textbf{{{subject} not proved: {result.verdict}.}} {detail}"
 
 
 def _counterexample(result: Result, notation: Notation) -> str:
@@ -228,8 +232,18 @@ def _counterexample(result: Result, notation: Notation) -> str:
 
     def value(text: str) -> str:
         with suppress(InputError):
-            return f"${notation.write(notation.setting.read(text))}$"
-        return escape(text)
+            return notation.write(
+                notation.setting.read(text.removesuffix("..."))
+            ) + r"\dots" * text.endswith("...")
+        return rf"\text{{{escape(text)}}}"
 
-    place = f"At {notation.prose(f'`{point}`', escape)}, the" if point else "The"
-    return f"{place} left side is {value(point.left)} and the right side is {value(point.right)}."
+    def coordinate(text: str) -> str:
+        name, _, given = text.partition(" = ")
+        return f"${value(name)} = {value(given)}$" if len(text) < SHORT_VALUE else escape(text)
+
+    place = in_words(list(map(coordinate, re.split(r", (?=\w+ = )", str(point))))) if point else ""
+    left, right = (
+        f"${value(v)}$" if len(v) < SHORT_VALUE else escape(v) for v in (point.left, point.right)
+    )
+    opening = f"At {place}, the" if place else "The"
+    return f"{opening} left side is {left} and the right side is {right}."

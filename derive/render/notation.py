@@ -11,8 +11,8 @@ from derive.derivation.chain import IFF, Steps
 from derive.derivation.setting import Setting
 from derive.derivation.statements import Statement
 from derive.errors import InputError
-from derive.language.domain import Domain, is_declaration
-from derive.language.expression import App, Expr, Var, app, joined, walk
+from derive.language.domain import Domain, is_declaration, paired
+from derive.language.expression import App, Expr, Var, app, walk
 from derive.language.latex.printer import SIGNS, Printer
 from derive.language.shapes import shape_of
 
@@ -68,19 +68,20 @@ class Notation(Printer):
 
     def conditions(self, conditions: Iterable[Expr]) -> str:
         """As a list in words, each between dollar signs."""
-        return in_words([f"${self.write(condition)}$" for condition in _paired(conditions)])
+        return in_words([self._in_a_sentence(condition) for condition in paired(conditions)])
 
-
-def _paired(conditions: Iterable[Expr]) -> list[Expr]:
-    """With `0 < p` and `p < 1` together again."""
-    paired: list[Expr] = []
-    for condition in conditions:
-        match paired[-1:], condition:
-            case [App("<" | "<=", (_, x)) as low], App("<" | "<=", (y, _)) if x == y:
-                paired[-1] = joined("and", (low, condition))
-            case _:
-                paired.append(condition)
-    return paired
+    def _in_a_sentence(self, condition: Expr) -> str:
+        match condition:
+            case App("random", (name,)):
+                return f"${self.write(name)}$ be random"
+            case App("independent", (name, other)):
+                return f"${self.write(name)}$ be independent of ${self.write(other)}$"
+            case App("function", _):
+                return f"${self.write(condition)}$ be smooth"
+            case App("in", (name, App("Sym" | "SPD" as kind, (size,)))):
+                square = self.write(app("in", name, app("R", size, size)))
+                return f"${square}$ be symmetric" + " positive definite" * (kind == "SPD")
+        return f"${self.write(condition)}$"
 
 
 def in_words(items: list[str]) -> str:

@@ -118,7 +118,7 @@ class Printer:
             own = self.symbols[name]
             return f"{{{own}}}_{{{','.join(below)}}}" if below else own
         if not name.strip("_'"):
-            return r"{\cdot}"
+            return r"{\bullet}"
         stem, *labels = filter(None, name.rstrip("'").split("_"))
         text, above = _letter(stem), "'" * name.count("'")
         if bold:
@@ -189,10 +189,13 @@ class Printer:
                 piece = self.fenced(piece)
             if position in arrays[1:]:
                 text += self.gap + r"\odot "
-            elif position and re.match(r"[\d.]|\\frac{\d", piece):
+            elif position and (re.match(r"[\d.]|\\frac{\d", piece) or text in {"0", "1", "-1"}):
                 text += self.gap + r"\cdot "
             elif position:
-                text += self.gap + r"\," * piece.startswith("(")
+                crowded = (
+                    piece.startswith(("(", r"\mathrm")) or "sqrt" in factors[position - 1].heads
+                )
+                text += self.gap + r"\," * crowded
             text += piece
         return text
 
