@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import product
 
 from derive.language.expression import (
@@ -62,7 +63,7 @@ def _same_order(left: Expr, right: Expr, direction: int, name: str, scope: Scope
     second = {name: fresh(name, names)}
     both = scope.assuming(*(substitute(c, second) for c in scope.domain.conditions))
     (left, one), (right, other) = _innermost(left, name, scope), _innermost(right, name, scope)
-    for pair in product(_with_logarithm(left, scope), _with_logarithm(right, scope)):
+    for pair in _with_logarithms(left, right, scope):
         rise, run = (side - substitute(side, second) for side in pair)
         for slope in [ONE] if rise == run else _guesses(rise / run, both):
             if slope.names <= names - {name} and not both.missing(slope):
@@ -80,9 +81,20 @@ def _guesses(ratio: Expr, scope: Scope) -> Iterator[Expr]:
         yield by_letters(ratio, scope)
 
 
-def _with_logarithm(expr: Expr, scope: Scope) -> list[Expr]:
-    is_product = bool(expr.heads & {"*", "/", "**", "exp", "Product"})
-    return [expr, app("log", expr)] if is_product and scope.shows(app(">", expr, 0)) else [expr]
+def _with_logarithms(left: Expr, right: Expr, scope: Scope) -> Iterator[tuple[Expr, Expr]]:
+    """The objectives as they are, and then with the logarithm of a positive product."""
+
+    def forms(expr: Expr) -> list[Expr]:
+        is_product = isinstance(expr, App) and expr.head in {"*", "/", "**", "Product"}
+        return [expr, app("log", expr)] if is_product and _sign(expr, scope) > 0 else [expr]
+
+    return product(forms(left), forms(right))
+
+
+def _sign(value: Expr, scope: Scope) -> int:
+    """1 or -1 where that is plain, or else 0."""
+    signs = (sign for sign in (1, -1) if scope.shows_directly(app(">", sign * value, 0)))
+    return next(signs, 0)
 
 
 def _innermost(expr: Expr, name: str, scope: Scope) -> tuple[Expr, int]:
@@ -96,10 +108,7 @@ def _innermost(expr: Expr, name: str, scope: Scope) -> tuple[Expr, int]:
 
 def _outer_map(expr: Expr, name: str, scope: Scope) -> tuple[Expr, int]:
     """An operand of which the expression is a strictly monotone function; 0 if there is none."""
-
-    def sign(value: Expr) -> int:
-        return 1 if scope.shows(app(">", value, 0)) else -scope.shows(app("<", value, 0))
-
+    sign = partial(_sign, scope=scope)
     varying = [operand for operand in expr.children if name in operand.names]
     fixed = [operand for operand in expr.children if name not in operand.names]
     match expr, varying:
@@ -118,11 +127,11 @@ def _outer_map(expr: Expr, name: str, scope: Scope) -> tuple[Expr, int]:
         case App("**", (base, exponent)), [inner] if inner == exponent:
             return inner, sign(base - 1) if sign(base) > 0 else 0
         case App("**", (base, exponent)), [_]:
-            value = constant(exponent) or 1
-            if value % 2 and value % 1 == 0 and value > 0 and constant(exponent):
+            value = constant(exponent)
+            if value and value > 0 and value % 2 == 1:
                 return base, 1
-            if scope.shows(app(">=", base, 0)):
+            if scope.shows_directly(app(">=", base, 0)):
                 return base, sign(exponent)
-            if value % 2 == 0 and value != 2:
+            if value and value % 2 == 0 and value != 2:
                 return base**2, sign(exponent)
     return expr, 0

@@ -299,7 +299,7 @@ def _signs(taken: list[App], relation: App, scope: Scope) -> Iterator[Expr]:
                 spread.append(base)
         if node.head == "E" and not node.args[0].heads & MOMENTS:
             signs = (app(sign, node.args[0], 0) for sign in (">", ">=", "<", "<="))
-            if (known := next(filter(scope.shows, signs), None)) is not None:
+            if (known := next(filter(scope.shows_directly, signs), None)) is not None:
                 yield app(known.head, node, 0)
     spread = list(dict.fromkeys(spread))
     yield from (app(">=", app("Var", part), 0) for part in spread)
@@ -308,7 +308,7 @@ def _signs(taken: list[App], relation: App, scope: Scope) -> Iterator[Expr]:
 
 
 def _jensen(taken: list[App], place: Var, scope: Scope) -> Iterator[Expr]:
-    """`E[f(U)]` against `f(E[U])`, for `f` convex or concave on the line or on its positive half."""
+    """`E[f(U)]` against `f(E[U])`, for `f` convex or concave on the line or its positive half."""
     means = [
         node.args[0] for node in taken if node.head == "E" and not node.args[0].heads & MOMENTS
     ]

@@ -80,7 +80,7 @@ class Calculus(Builder):
             case App("hessian", (body, Var() as variable)) if self.shape(variable):
                 (size,) = self.shape(variable)
                 rows = self.rows(self.gradient(body, variable), app("eye", size), variable)
-                return plus(*rows) if rows else ZERO * app("eye", size)
+                return self.collected(rows) if rows else ZERO * app("eye", size)
             case App("hessian", (body, variable)):
                 return self.slope(self.slope(body, variable), variable)
             case App("diff", (body, target, Num(order))):
@@ -115,6 +115,8 @@ class Calculus(Builder):
             return []
         if node == variable:
             return [weight]
+        if whole := self.without_sum(node):
+            return self.pull(whole, weight, variable)
         if isinstance(node, App) and node.head == "Sum":
             return self._pull_sum(node, weight, variable)
         steps = list(self._steps(node, weight, variable))

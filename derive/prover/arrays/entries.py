@@ -155,10 +155,12 @@ class _Entries:
                 return self._minor(inner, places, places)
             case App("inv", (inner,)) if places := self._few_places(inner):
                 cofactors = (
-                    app("KroneckerDelta", at[0], j) * app("KroneckerDelta", at[1], i) * (-1) ** (i + j)
-                    * self._minor(inner, [k for k in places if k != i], [k for k in places if k != j])
-                    for i in places for j in places
-                )  # fmt: skip
+                    app("KroneckerDelta", at[0], j)
+                    * app("KroneckerDelta", at[1], i)
+                    * self._cofactor(inner, places, places, i - 1, j - 1)
+                    for i in places
+                    for j in places
+                )
                 return joined("+", cofactors) / self._minor(inner, places, places)
             case App("inv" | "det"):
                 return self._stand_in(expr, at)
@@ -182,11 +184,15 @@ class _Entries:
 
     def _minor(self, matrix: Expr, rows: list[int], columns: list[int]) -> Expr:
         terms = (
-            (-1) ** place * self.entry(matrix, (lift(rows[0]), lift(column)))
-            * self._minor(matrix, rows[1:], columns[:place] + columns[place + 1 :])
+            self.entry(matrix, (lift(rows[0]), lift(column)))
+            * self._cofactor(matrix, rows, columns, 0, place)
             for place, column in enumerate(columns)
-        )  # fmt: skip
+        )
         return joined("+", terms) if rows else ONE
+
+    def _cofactor(self, matrix: Expr, rows: list[int], columns: list[int], i: int, j: int) -> Expr:
+        minor = self._minor(matrix, rows[:i] + rows[i + 1 :], columns[:j] + columns[j + 1 :])
+        return -minor if (i + j) % 2 else minor
 
     def _stand_in(self, expr: App, at: Indices) -> Expr:
         if expr.names & (self.bound | self.domain.random):

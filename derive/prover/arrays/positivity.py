@@ -1,16 +1,17 @@
 """What is known of signs: semidefinite matrices, their quadratic forms, and Cauchy-Schwarz."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import combinations
 
-from derive.language.expression import ONE, App, Expr, Num, Var, app, joined, operands
-from derive.prover.arrays.entries import shows_by_entries
+from derive.language.expression import ONE, App, Expr, Num, Var, app, joined
+from derive.prover.arrays.building import Unsupported
+from derive.prover.arrays.entries import by_entries
 from derive.prover.arrays.translation import Translation
 from derive.prover.arrays.words import Matrix, identity
 from derive.prover.scope import Scope
-from derive.prover.tidy import unsigned
 
 MAX_PAIRS = 15
 
@@ -55,10 +56,9 @@ class Positivity:
 
     def _of_measure(self, measure: App) -> Sign:
         match measure:
-            case App("trace", (App("@", (one, other)),)) if self.translation.shape(one) == (
-                self.translation.shape(other)
-            ) and self.algebra.is_symmetric(self.translation.matrix(one)):
-                return min(self.sign(one), self.sign(other))
+            case App("trace", (App("@", pair),)) if self._alike(pair):
+                is_symmetric = self.algebra.is_symmetric(self.translation.matrix(pair[0]))
+                return min(map(self.sign, pair)) if is_symmetric else Sign.UNKNOWN
             case App("det" | "trace", (matrix,)):
                 return self.sign(matrix)
             case App("index", (matrix, row, column)) if row == column:
@@ -103,20 +103,19 @@ class Positivity:
             match measure:
                 case App("norm", (array,)) | App("total", (App("**", (array, Num(2))),)):
                     forms += self._within([(array, True), (array, False)])
-                case App("total", (array,)) if len(pair := self._arrays(array)) == 2:
+                case App("total", (array,)) if pair := self.translation.pair(array):
                     forms += self._in_trace(
                         self._factors(pair[0], True)[1] + self._factors(pair[1])[1]
+                    )
+                case App("@", (weights, App("**", (array, Num(2))))):
+                    forms += self._within(
+                        [(array, True), (app("diag", weights), False), (array, False)]
                     )
                 case App("trace", (array,)):
                     forms += self._in_trace(self._factors(array)[1])
                 case App("@"):
                     forms += self._within(self._factors(measure)[1])
         return list(dict.fromkeys(forms))
-
-    def _arrays(self, product: Expr) -> tuple[Expr, ...]:
-        """The factors that are arrays, if they have one shape."""
-        arrays = tuple(filter(self.translation.shape, operands("*", unsigned(product)[1])))
-        return arrays if self._alike(arrays) else ()
 
     def _in_trace(self, factors: list[Factor]) -> Iterator[Form]:
         for cut in range(len(factors)):
@@ -130,7 +129,7 @@ class Positivity:
         algebra, middle = self.algebra, factors[depth:-depth]
         half = self._product(factors[-depth:])
         yield Form(half, identity(half.rows), Sign.DEFINITE)
-        if middle and (sign := self._of_product(middle)):
+        if (sign := self._of_product(middle)) and middle:
             yield Form(half, self._product(middle), sign)
         match middle:
             case [(App("inv", (inner,)), _)] if sign and algebra.is_symmetric(
@@ -138,6 +137,9 @@ class Positivity:
             ):
                 solved = algebra.multiply(self._product(middle), half)
                 yield Form(solved, self.translation.matrix(inner), sign)
+            case [(App("diag", (entries,)), _)] if not sign and self._of_entries(-entries):
+                opposite = self.translation.matrix(app("diag", -entries))
+                yield Form(half, opposite, Sign.SEMIDEFINITE)
             case [(App("+", terms), transposed)] if self._alike(terms):
                 for term in terms:
                     inner_factors = self._factors(term, transposed)[1]
@@ -178,9 +180,13 @@ class Positivity:
         return Sign.SEMIDEFINITE if is_projection else Sign.UNKNOWN
 
     def _of_entries(self, entries: Expr) -> Sign:
-        if shows_by_entries(app(">", entries, 0), self.scope):
-            return Sign.DEFINITE
-        return Sign(shows_by_entries(app(">=", entries, 0), self.scope))
+        with suppress(Unsupported):
+            entry, scope = by_entries(entries, self.scope)
+            if scope.shows_directly(app(">", entry, 0)):
+                return Sign.DEFINITE
+            if scope.shows_directly(app(">=", entry, 0)):
+                return Sign.SEMIDEFINITE
+        return Sign.UNKNOWN
 
     def _alike(self, terms: tuple[Expr, ...]) -> bool:
         """Whether a sum adds its terms without broadcasting."""

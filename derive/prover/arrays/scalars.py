@@ -1,4 +1,4 @@
-"""The coefficients of matrices: ordinary expressions, in which traces and determinants are names."""
+"""The coefficients of matrices: expressions in which traces and determinants are names."""
 
 from collections.abc import Hashable, Iterable
 from functools import cache
@@ -48,7 +48,7 @@ class Scalars:
             return value != ZERO
         key = (value, len(self._facts))
         if key not in self._nonzero:
-            self._nonzero[key] = self.informed().shows(app("!=", value, 0))
+            self._nonzero[key] = self.informed().shows_directly(app("!=", value, 0))
         return self._nonzero[key]
 
     def _simplify(self, value: Expr) -> Expr:

@@ -7,12 +7,12 @@ or in a sum that may be empty, need not exist.
 from functools import reduce
 
 from derive.language.domain import Domain, Shape
-from derive.language.expression import ONE, App, Expr, Num, Var, app, with_children
+from derive.language.expression import ONE, App, Expr, Num, Var, app, operands, with_children
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import constant, definition_of
 from derive.language.shapes import shape_of
 from derive.prover.arrays.algebra import Algebra
-from derive.prover.arrays.building import is_elementwise
+from derive.prover.arrays.building import Builder, is_elementwise
 from derive.prover.arrays.determinants import determinant
 from derive.prover.arrays.scalars import has_arrays
 from derive.prover.arrays.words import Matrix, identity
@@ -24,6 +24,7 @@ MAX_POWER = 4
 class Translation:
     def __init__(self, algebra: Algebra, domain: Domain) -> None:
         self.algebra, self.domain = algebra, domain
+        self.trees = Builder(domain.shapes)
         self.matrices: dict[Expr, Matrix] = {}
         self.measures: dict[App, Expr] = {}  # each product, norm, trace and so on, with its value
 
@@ -43,6 +44,7 @@ class Translation:
         """The same value, with names in place of whatever measures an array."""
         if is_elementwise(expr):
             return with_children(expr, map(self.scalar, expr.children))
+        expr = self.trees.without_sum(expr) or expr
         if not isinstance(expr, App) or not has_arrays(expr, self.domain):
             return expr
         if expr not in self.measures:
@@ -60,8 +62,8 @@ class Translation:
                 return determinant(self.matrix(inner), algebra)
             case App("norm", (inner,)):
                 return app("sqrt", self._inner_product(inner, inner))
-            case App("total", (App("*", (left, right)),)) if self.shape(left) == self.shape(right):
-                return self._inner_product(left, right)
+            case App("total", (inner,)) if pair := self.pair(inner):
+                return self.scalar(self.trees.split(inner)[0]) * self._inner_product(*pair)
             case App("total", (App("**", (inner, Num(2))),)):
                 return self._inner_product(inner, inner)
             case App("total", (inner,)):
@@ -74,6 +76,11 @@ class Translation:
             case App("logsumexp", (inner,)):
                 return app("log", self._partition(inner))
         return algebra.scalars.atom(expr)
+
+    def pair(self, product: Expr) -> tuple[Expr, ...]:
+        """The arrays of an elementwise product, if they are two of one shape."""
+        arrays = operands("*", self.trees.split(product)[1])
+        return arrays if len(arrays) == 2 and len(set(map(self.shape, arrays))) == 1 else ()
 
     def _inner_product(self, left: Expr, right: Expr) -> Expr:
         algebra = self.algebra
@@ -120,6 +127,8 @@ class Translation:
                 for index, size in zip(indices, self.shape(array), strict=False):
                     result = algebra.multiply(algebra.transpose(result), self._unit(index, size))
                 return result
+            case App("Sum") if whole := self.trees.without_sum(expr):
+                return self.matrix(whole)
             case App("+", terms):
                 return algebra.add(*(self.broadcast(term, shape) for term in terms))
             case App("neg", (inner,)):
