@@ -27,7 +27,7 @@ from derive.language.latex.arrays import is_identity
 from derive.language.latex.drafts import family, head_of, placed, rebuilt, unplaced
 from derive.language.latex.notation import Doubt
 
-MAX_NODES = 600  # that unfolding may add to a step
+MAX_NODES = 300  # that unfolding may add to a step
 MAX_DEPTH = 6
 DENSITIES = frozenset({"p", "q", "P", "Q", "Pr", "P_bb", "pi"})
 _COUNTERS = frozenset("ijkl")
@@ -43,11 +43,13 @@ def stems(expr: Expr) -> set[str]:
 
 
 def is_constant(expr: Expr) -> bool:
-    return (
-        not stems(expr)
-        or is_identity(expr)
-        or isinstance(expr.children[0] if head_of(expr) == "index" else None, Num)
-    )
+    """A number, an identity matrix, or a vector such as `0_n`."""
+    is_filled = head_of(expr) == "index" and isinstance(expr.children[0], Num)
+    return not stems(expr) or is_identity(expr) or is_filled
+
+
+def is_slope(expr: Expr) -> bool:
+    return head_of(expr) in DERIVATIVES or (isinstance(expr, Call) and expr.primes > 0)
 
 
 def is_name(expr: Expr) -> bool:

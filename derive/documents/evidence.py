@@ -33,9 +33,7 @@ def weigh(question: Question, suspects: list[Reading]) -> Judgement:
         return Judgement(unchecked("", f"it does not hold as read, but {doubt}"))
     suspicion = None
     reason = "it does not hold as read, but may not be meant as an identity"
-    # If it fails as numbers, no guess at shapes is to blame.
-    as_numbers = [reading for reading in suspects if not reading.claim.domain.shapes] or suspects
-    for reading in sorted(as_numbers, key=lambda r: r.symbols[0] != r.symbols[1])[:2]:
+    for reading in sorted(suspects, key=lambda r: r.symbols[0] != r.symbols[1])[:3]:
         result = _refuted(question, reading)
         if result.counterexample is None or not isinstance(result.claim, Claim):
             reason = result.reason if result.verdict is Verdict.UNCHECKED else reason
@@ -44,7 +42,8 @@ def weigh(question: Question, suspects: list[Reading]) -> Judgement:
         result = replace(result, claim=reading.shown(result.claim))
         if fix or _speaks_for_itself(question, reading):
             return Judgement(result, fixes=(_written(question, fix),) if fix else ())
-        if reading.symbols[0] == reading.symbols[1] and suspicion is None:
+        is_step = question.role in (Role.LINK, Role.ROW) and _is_sure(reading)
+        if is_step and reading.symbols[0] == reading.symbols[1] and suspicion is None:
             suspicion = result
     return Judgement(unchecked("", reason), suspicion)
 
@@ -85,13 +84,16 @@ def _refuted(question: Question, reading: Reading) -> Result:
     return check(claim) if question.role is Role.INSISTED and not result.counterexample else result
 
 
+def _is_sure(reading: Reading) -> bool:
+    return set(reading.guesses) <= {AS_SCALARS} and not reading.claim.statement.heads & MOMENTS
+
+
 def _speaks_for_itself(question: Question, reading: Reading) -> bool:
     """*A chain, a derivative or plain arithmetic is an identity*, if nothing in it is a guess."""
     first, second = reading.symbols
     if question.role is Role.INSISTED or (AS_LABELS in reading.guesses and first == second):
         return True
-    is_sure = set(reading.guesses) <= {AS_SCALARS} and not reading.claim.statement.heads & MOMENTS
-    is_sure = is_sure and not any("(" in symbol for symbol in first | second)
+    is_sure = _is_sure(reading) and not any("(" in symbol for symbol in first | second)
     if question.role is Role.WORKED:
         return is_sure and all(question.clock - d.clock < _NEAR for d in reading.unfolded)
     return question.role is Role.LINK and is_sure and first == second and not reading.unfolded

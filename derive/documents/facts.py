@@ -47,7 +47,7 @@ class Facts:
 
     def constraints(self) -> list[tuple[Equation, ...]]:
         """Together, and each alone in case the others belong to another passage."""
-        alone = [(equation,) for equation in self.equations]
+        alone: list[tuple[Equation, ...]] = [(equation,) for equation in self.equations]
         return [*alone, self.equations] if alone[1:] else alone
 
     def without(self, name: Expr) -> "Facts":
@@ -87,6 +87,8 @@ class Context:
         elif head_of(fact) == "random":
             self.random |= fact.names
         else:
+            if fact.heads & {"Sym", "SPD"}:
+                self.shapes[str(fact.children[0])] = fact.children[1].children * 2
             for name in stems(fact):
                 others = [c for c in self.conditions[name] if _topic(c) != _topic(fact)]
                 self.conditions[name] = [fact, *others][:_PER_NAME]

@@ -13,9 +13,11 @@ from derive.documents.readings import AS_SCALARS, Reading, readings
 from derive.errors import InputError
 from derive.language.claim import Claim
 from derive.language.expression import Var, substitute
+from derive.language.latex.notation import Doubt
 from derive.verify import Result, Verdict, at_best_tested, unchecked
 from derive.verify.decision import judged, sampled
 
+_MAX_PROVED = 120  # nodes, or half as many with arrays; a longer step is only tested
 _FAILED = (Verdict.REFUTED, Verdict.UNCHECKED)
 
 
@@ -62,7 +64,8 @@ def _plausible(question: Question, problems: list[str]) -> Iterator[Reading]:
     doubts = sorted({doubt for side in (*question.sides, *values) for doubt in side.noticed.doubts})
     for unusual in dict.fromkeys([*(frozenset([doubt]) for doubt in doubts), frozenset(doubts)]):
         for reading in readings(question, unusual) if unusual else ():
-            yield replace(reading, can_accuse=False)
+            guesses = (f"with {doubt}" for doubt in sorted(unusual - {Doubt.CALL}))
+            yield replace(reading, guesses=(*reading.guesses, *guesses), can_accuse=False)
 
 
 def _constrained(question: Question) -> Iterator[Reading]:
@@ -90,7 +93,8 @@ def _verdict(claim: Claim, guesses: tuple[str, ...]) -> Result:
     """*What holds only under a guess is at best tested.*"""
     try:
         has_limits = claim.statement.heads & {"Integral", "Limit", "oo"}
-        result = sampled(claim) if guesses and not has_limits else judged(claim)
+        is_long = claim.statement.size > _MAX_PROVED // (1 + bool(claim.domain.shapes))
+        result = sampled(claim) if (guesses or is_long) and not has_limits else judged(claim)
     except InputError as error:  # the conditions that were gathered contradict each other
         return unchecked(claim, error.message)
     if not guesses or result.verdict in _FAILED:

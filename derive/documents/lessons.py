@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from derive.documents.definitions import Definition, is_constant, is_name, recurs, stems
+from derive.documents.definitions import Definition, is_constant, is_name, is_slope, recurs, stems
 from derive.documents.facts import Context, Fact, LastEquation
 from derive.documents.roles import Setting
 from derive.documents.sides import ORDERS, Chain, Side
-from derive.language.expression import DERIVATIVES, ZERO, Call, Expr, Var, app, joined
+from derive.language.expression import ZERO, Call, Expr, Var, app, joined
 from derive.language.latex.drafts import family, head_of
 
 _MOMENTS = ("E", "Var", "Cov")
@@ -66,8 +66,7 @@ def lessons(chain: Chain, setting: Setting, context: Context) -> Iterator[Fact]:
 def _definition(
     name: Expr, values: list[Side], is_inner: bool, line: int, setting: Setting, context: Context
 ) -> Iterator[Definition]:
-    is_slope = head_of(name) in DERIVATIVES or (isinstance(name, Call) and name.primes > 0)
-    if not (is_name(name) or is_slope or head_of(name) in _MOMENTS):
+    if not (is_name(name) or is_slope(name) or head_of(name) in _MOMENTS):
         return
     at_a_point = isinstance(name, Call) and not all(map(family, name.args))
     is_announced = setting.is_supposed and name.names
@@ -79,4 +78,6 @@ def _definition(
         if not usable and all(side.draft is not None for side in values):
             return
     is_stated = setting.is_stated and not setting.is_supposed
-    yield Definition(name, usable[-1] if usable else None, context.clock, line, is_slope, is_stated)
+    yield Definition(
+        name, usable[-1] if usable else None, context.clock, line, is_slope(name), is_stated
+    )

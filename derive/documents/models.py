@@ -68,7 +68,7 @@ def _case(call: Call) -> tuple[tuple[Expr, ...], Expr] | None:
     return None
 
 
-def with_weighted_sums(expr: Expr, definite: bool) -> Expr:
+def with_weighted_sums(expr: Expr) -> Expr:
     """An integral as a sum with arbitrary weights: it is linear, and nothing else is known.
 
     Narrower than an integral, which need not exist.
@@ -76,7 +76,7 @@ def with_weighted_sums(expr: Expr, definite: bool) -> Expr:
 
     def change(node: Expr) -> Expr:
         match node:
-            case App("Integral", (body, Var(name) as x, *limits)) if definite or len(limits) < 2:
+            case App("Integral", (body, Var(name) as x, *limits)):
                 region = "..".join(map(str, limits)) or name
                 weight = app("index", Var(f"d({region})"), x)
                 return app("Sum", app("*", weight, body), x, Var(region))
@@ -171,7 +171,7 @@ def with_unknowns(expr: Expr) -> tuple[Expr, list[Expr]]:
 
 
 def _as_call(node: Expr, mixed: bool) -> Expr:
-    """Moments under several distributions, and the derivative of what does not show its variable."""
+    """Unknown too are moments under several distributions, and a slope such as `dy/dx`."""
     match node:
         case App(head, args) if head in MOMENTS:
             count = 1 + (head == "Cov")
@@ -208,7 +208,9 @@ def _unknown(call: Call, counters: Collection[str]) -> Expr:
     indices = list(dict.fromkeys(name for name in used if name in call.names))
     if len(indices) > len(_PLACES):
         raise InputError(f"{call} depends on too many indices")
-    places = {Var(name): Var(place) for name, place in zip(indices, _PLACES, strict=False)}
+    places: dict[Expr, Expr] = {
+        Var(name): Var(place) for name, place in zip(indices, _PLACES, strict=False)
+    }
     name = str(transform(call, lambda node: places.get(node, node))).removesuffix("()")
     return app("index", Var(name), *map(Var, indices)) if indices else Var(name)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial, reduce
+from itertools import combinations
 
 from derive.documents.models import nodes
 from derive.errors import InputError
@@ -63,9 +64,9 @@ def rounded(claim: Claim) -> Claim | None:
         is_figure = written.size <= 5 and written.heads <= {"neg", "*", "/", "**"}
         if len(decimals) == 1 and is_figure and not claim.statement.names:
             places = len(str(decimals[0]).partition(".")[2])
-            slack = abs(constant(written) or 0) / (decimals[0].value or 1) / 10**places
+            slack = abs(constant(written) or Fraction()) / (decimals[0].value or 1) / 10**places
             gap = app("Abs", exact - written)
-            return replace(claim, left=gap, relation="<=", right=Num(Fraction(slack)))
+            return replace(claim, left=gap, relation="<=", right=Num(slack))
     return None
 
 
@@ -79,6 +80,8 @@ def narrowings(claim: Claim, has_arrays: bool) -> Narrowed:
     for group in dict.fromkeys([*((name,) for name in summed), tuple(summed)]):
         if group and (narrowed := reduce(_normalised, group, claim)) != claim:
             yield f"if the {' and the '.join(group)} sum to one", narrowed
+    if pairs := list(combinations(map(Var, sorted(claim.domain.random)), 2)):
+        yield "if they are independent", claim.assuming(*(app("independent", *p) for p in pairs))
     if has_arrays:  # read as numbers, they have one entry
         sizes = sorted(claim.statement.names & _DIMENSIONS)
         for group in dict.fromkeys([*((size,) for size in sizes), tuple(sizes)]):

@@ -39,7 +39,8 @@ CONCLUDING = _words(
     "因此|所以|可得|得到|得|则|則|故|即|于是|於是|从而|從而|よって|したがって",
 )
 RETRACTING = re.compile(
-    r"[\s.,]*(?:but |however,? )?(?:this|that|it|which)\b[^.]{0,30}\b(?:wrong|false|incorrect|mistake)",
+    r"[\s.,]*(?:but |however,? )?(?:this|that|it|which)\b[^.]{0,30}"
+    r"\b(?:wrong|false|incorrect|mistake)",
     re.IGNORECASE,
 )
 SETTING_TO_ZERO = _words(r"zero|vanish\w*|to 0|stationary", "零|为0|為0|等于0")

@@ -41,7 +41,7 @@ class Question:
         return (self.left, self.right, *(self.premise or ()), *self.earlier)
 
     def bypasses(self) -> list["Question"]:
-        """*A slip is reported once*: a line that is right again is compared with those before it."""
+        """*A slip is reported once*: a line that is right again matches one before the slip."""
         rows = [replace(self, premise=self.earlier_premise)] if self.earlier_premise else []
         return [*(replace(self, left=side) for side in self.earlier), *rows]
 

@@ -1,4 +1,4 @@
-"""The claims that a question may stand for: with more or fewer definitions, as arrays or not."""
+"""The claims that a question may stand for: each draft with its stand-ins, shapes and domain."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from derive.documents import models
-from derive.documents.conventions import by_custom, by_joint_probabilities
-from derive.documents.definitions import Definition, Unfolder, stems
+from derive.documents.definitions import Definition, stems
 from derive.documents.facts import Equation, Facts
 from derive.documents.models import nodes
 from derive.documents.questions import Question
-from derive.documents.sides import Side
+from derive.documents.unfolding import Draft, drafts
 from derive.errors import InputError
 from derive.language.claim import Claim, sequences
 from derive.language.domain import Domain
@@ -26,16 +25,22 @@ from derive.language.expression import (
     operands,
     walk,
 )
-from derive.language.latex.arrays import ARRAY_HEADS, as_scalars, is_identity, with_arrays
+from derive.language.latex.arrays import (
+    ARRAY_HEADS,
+    as_scalars,
+    declarations,
+    is_identity,
+    with_arrays,
+)
 from derive.language.latex.drafts import family, head_of, rewritten, unplaced
 from derive.language.latex.notation import Doubt
 from derive.language.latex.subscripts import resolve_subscripts
+from derive.language.shapes import shape_of
 
 AS_SCALARS = "with vectors and matrices read as numbers"
 AS_WEIGHTED = "with each integral read as a weighted sum"
 AS_LABELS = "with the label taken to be 0 or 1"
-BY_CUSTOM = "with undefined symbols given their usual meanings"
-_STAGES = 5
+_NOT_PLAIN = ARRAY_HEADS | DERIVATIVES | models.MOMENTS | {"Integral", "R"}
 
 
 @dataclass(frozen=True)
@@ -66,16 +71,6 @@ def symbols(expr: Expr) -> frozenset[str]:
     return expr.names.difference(*(part.names for part in (*limits, *counts))) | calls
 
 
-@dataclass(frozen=True)
-class _Draft:
-    """The statement, then what it assumes, as one tree: they must agree on every symbol."""
-
-    whole: Expr
-    guesses: tuple[str, ...] = ()
-    unfolded: tuple[Definition, ...] = ()
-    can_accuse: bool = True
-
-
 def readings(
     question: Question,
     unusual: frozenset[Doubt] = frozenset(),
@@ -83,125 +78,53 @@ def readings(
     problems: list[str] | None = None,
 ) -> Iterator[Reading]:
     """The plainest first. `problems` collects the reasons why some could not be made."""
-
-    def read(side: Side) -> Expr:
-        return side.read(unusual) if side.text == question.right.text else side.bare(unusual)
-
-    statement = App(question.relation, (read(question.left), read(question.right)))
-    equations = (*([question.premise] if question.premise else ()), *assumed)
-    given = [app("=", *(side.bare(unusual) for side in pair)) for pair in equations]
-    if question.premise:
-        given[0] = _with_hats(given[0], statement)
-    seen: set[Expr] = set()
-    for draft in _unfoldings(app("and", statement, *given), question, unusual):
-        if draft.whole not in seen:
-            seen.add(draft.whole)
-            try:
-                yield from _modelled(draft, question)
-            except InputError as error:
-                if problems is not None:
-                    problems.append(error.message)
+    for draft in drafts(question, unusual, assumed):
+        try:
+            yield from _modelled(draft, question)
+        except InputError as error:
+            if problems is not None:
+                problems.append(error.message)
 
 
-def _with_hats(premise: Expr, statement: Expr) -> Expr:
-    """The `p` of an equation is the `\\hat p` of its solution."""
-    new = statement.names - premise.names
-    worn = {name.rpartition("_")[0]: name for name in new if name.endswith(("_hat", "_star"))}
-    if premise.heads & DERIVATIVES:
-        return premise
-    return rewritten(premise, lambda n: Var(worn.get(n.name, n.name)) if isinstance(n, Var) else n)
-
-
-def _unfoldings(whole: Expr, question: Question, unusual: frozenset[Doubt]) -> Iterator[_Draft]:
-    """By the definitions so far; by those that follow; by the author's own earlier results."""
-    facts = question.facts
-    if question.premise:  # an equation that is being solved is not settled by its solution
-        kept = tuple(d for d in facts.definitions if not (d.is_particular or d.is_derived))
-        facts = replace(facts, definitions=kept, afterthoughts=())
-    if question.follows:  # nor does a theorem vouch for the rows that prove it
-        facts = replace(facts, definitions=tuple(d for d in facts.definitions if not d.is_stated))
-    own = tuple(d for d in facts.definitions if not d.is_derived)
-    later = tuple(d for d in facts.afterthoughts if not d.is_derived)
-    redefines = {d.name for d in own} & {d.name for d in later}
-    views = [own + later, *[later + own] * bool(redefines), facts.definitions + later]
-    replaced = set(own) - set({d.left: d for d in reversed(own)}.values())
-    views += [own[::-1] + later] * bool(replaced)
-    estimates = tuple(filter(None, (d.for_plain_symbol() for d in own)))
-    views += [estimates + own] * any(d.name in stems(whole) for d in estimates)
-    for number, view in enumerate(dict.fromkeys(views)):
-        for draft in _stages(whole, Unfolder(view, unusual), bool(question.premise)):
-            borrowed = [d for d in draft.unfolded if d.is_derived or d.is_stated or d in replaced]
-            guesses = (*draft.guesses, *(f"given line {d.line}" for d in borrowed[:1]))
-            yield replace(draft, guesses=guesses, can_accuse=draft.can_accuse and not number)
-
-
-def _stages(whole: Expr, unfolder: Unfolder, is_row: bool) -> Iterator[_Draft]:
-    """Nothing unfolded; then, newest first, what only one side mentions; then everything."""
-
-    def unfolded(chosen: set[Definition], general: bool = False) -> _Draft:
-        tree, used = unfolder.unfold(
-            whole, lambda d, _: d in chosen or (general and not d.is_particular)
-        )
-        return _Draft(tree, (), used, not any(d.is_particular for d in used))
-
-    _, varied = unfolder.unfold(whole, lambda d, varying: varying and not d.is_particular)
-    chosen = set(varied)
-    draft = _Draft(whole, can_accuse=not chosen)
-    yield draft
-    # Under a derivative, a defined name may be meant to stay fixed, as data do.
-    for count in range(1, min(len(varied), _STAGES)):
-        yield replace(unfolded(set(varied[:count])), can_accuse=False)
-    if chosen:
-        yield (draft := unfolded(chosen))
-    for _ in range(_STAGES):
-        one, other = draft.whole.children[:2] if is_row else draft.whole.children[0].children
-        lopsided = set(walk(one)) ^ set(walk(other))
-        if not (found := {hit[0] for use in lopsided if (hit := unfolder.lookup(use))} - chosen):
-            break
-        chosen.add(max(found, key=lambda d: (not d.is_particular, d.clock, str(d.left))))
-        yield (draft := unfolded(chosen))
-    yield (general := unfolded(set(), general=True))
-    if any(d.is_particular for d in chosen):
-        yield unfolded(chosen, general=True)
-    for draft in dict.fromkeys((_Draft(whole), general)):
-        if (tree := by_custom(draft.whole)) != draft.whole:
-            yield replace(draft, whole=tree, guesses=(BY_CUSTOM,))
-    yield _Draft(by_joint_probabilities(whole), can_accuse=False)
-
-
-def _modelled(draft: _Draft, question: Question) -> Iterator[Reading]:
+def _modelled(draft: Draft, question: Question) -> Iterator[Reading]:
     whole, labels = models.with_binary_labels(_without_primitive(draft.whole))
-    guesses = (*draft.guesses, *[AS_LABELS] * bool(labels))
     integrals = nodes(whole, "Integral")
+    are_definite = all(len(integral.args) == 4 for integral in integrals)
     on_both_sides = all("Integral" in side.heads for side in whole.children[0].children)
-    can_weigh = bool(integrals) and (on_both_sides or any(len(i.args) < 4 for i in integrals))
-    is_exact = all(len(integral.args) == 4 for integral in integrals)
-    for weighted in [True] * can_weigh + [False] * is_exact:
-        tree = models.with_weighted_sums(whole, definite=True) if weighted else whole
+    for is_weighted in [True] * (on_both_sides or not are_definite) + [False] * are_definite:
+        tree = models.with_weighted_sums(whole) if is_weighted else whole
         tree, members = models.with_ranges(tree)
         tree, declared = models.with_unknowns(tree)
-        tree = models.with_members(tree, members)
-        shown = draft.whole.children[0] if members else None
         known = (*labels, *declared, *question.facts.conditions)
-        for typed, shapes, narrowed in _shaped(tree, question.facts):
+        tree = models.with_members(tree, members)
+        for typed, shapes, as_numbers in _shaped(tree, question.facts):
             statement, *assumed = typed.children
-            if not all(_bears_on(statement, other) for other in assumed[bool(question.premise) :]):
+            premise = assumed[0] if question.premise else None
+            if not all(_bears_on(statement, other) for other in assumed if other is not premise):
                 continue
-            for random in models.random_names(typed, question.facts.random):
-                domain = Domain().also(
-                    *shapes,
-                    *(c for c in assumed if c.children[0] != c.children[1]),
-                    *_relevant(known, typed, Domain(shapes)),
-                    *_in_range(typed),
-                    *(app("random", Var(name)) for name in sorted(random)),
-                )
-                claim = Claim(
-                    statement.children[0], head_of(statement), statement.children[1], domain
-                )
-                _ = claim.explicit
-                all_guesses = (*guesses, *[AS_WEIGHTED] * weighted, *[AS_SCALARS] * narrowed)
-                premise = assumed[0] if question.premise else None
-                yield Reading(claim, all_guesses, draft.unfolded, premise, draft.can_accuse, shown)
+            used = {AS_LABELS: bool(labels), AS_WEIGHTED: is_weighted, AS_SCALARS: as_numbers}
+            guesses = (*draft.guesses, *filter(used.get, used))
+            for claim in _claims(typed, shapes, known, question.facts):
+                shown = draft.whole.children[0] if members else None
+                yield Reading(claim, guesses, draft.unfolded, premise, draft.can_accuse, shown)
+
+
+def _claims(
+    tree: Expr, shapes: tuple[Expr, ...], known: tuple[Expr, ...], facts: Facts
+) -> Iterator[Claim]:
+    """One for each guess at which variables are random."""
+    statement, *assumed = tree.children
+    left, right = statement.children
+    domain = Domain(shapes).also(
+        *(equation for equation in assumed if len(set(equation.children)) > 1),
+        *_relevant(known, tree, Domain(shapes)),
+        *_in_range(tree),
+    )
+    for names in models.random_names(tree, facts.random):
+        random = (app("random", Var(name)) for name in sorted(names))
+        claim = Claim(left, head_of(statement), right, domain.also(*random))
+        _ = claim.explicit  # so that a mistake is reported now
+        yield claim
 
 
 def _bears_on(statement: Expr, equation: Expr) -> bool:
@@ -224,49 +147,44 @@ def _without_primitive(whole: Expr) -> Expr:
 def _shaped(tree: Expr, facts: Facts) -> Iterator[tuple[Expr, tuple[Expr, ...], bool]]:
     """With the shapes that fit the notation, if there are any; then with numbers for arrays."""
     present = {family(node) for node in walk(tree)}
-    arrays = {*facts.bold, *(name for name, shape in facts.shapes.items() if shape)}
-    has_arrays = bool(tree.heads & ARRAY_HEADS or present & (arrays | {"I_"}))
+    arrays = {"I_", *facts.bold, *(name for name, shape in facts.shapes.items() if shape)}
+    has_arrays = bool(tree.heads & ARRAY_HEADS or present & arrays)
     if has_arrays:
         with suppress(InputError):
             typed, shapes = with_arrays(tree, facts.shapes, facts.bold)
-            declared = tuple(app("in", Var(name), app("R", *s)) for name, s in shapes.items())
-            _ = Claim(
-                typed.children[0].children[0], "=", typed.children[0].children[1], Domain(declared)
-            ).explicit
-            yield typed, declared, False
+            shape_of(typed.children[0], shapes)
+            yield typed, declarations(shapes), False
         tree = rewritten(tree, lambda node: ONE if is_identity(node) else node)
-    if any(not family(entry) for entry in nodes(as_scalars(tree), "index")):
+    tree = as_scalars(tree)
+    if not all(map(family, nodes(tree, "index"))):
         raise InputError("an entry of a value whose shape is not known")
-    yield resolve_subscripts(as_scalars(tree)), (), has_arrays
+    yield resolve_subscripts(tree), (), has_arrays
 
 
 def _relevant(conditions: tuple[Expr, ...], tree: Expr, domain: Domain) -> Iterator[Expr]:
-    """The conditions that speak only of this claim's numbers and sequences."""
-    indexed = sequences(tree, Domain())
-    functions = {node.name for node in walk(tree) if isinstance(node, Call)}
-    for condition in conditions:
-        if head_of(condition) == "function":
-            yield from [condition] * (condition.names <= functions)
-            continue
-        if condition.heads & {"Sym", "SPD"}:
-            continue
-        condition = resolve_subscripts(unplaced(condition), indexed.items())
+    """The conditions that speak only of this claim's numbers, sequences and functions."""
+    indexed, functions = sequences(tree, Domain()), stems(tree) - tree.names
+    for written in conditions:
+        condition = resolve_subscripts(unplaced(written), indexed.items())
         own = sequences(condition, Domain())
-        indices = {str(part) for entry in nodes(condition, "index") for part in entry.args[1:]}
-        names = condition.names - indices
-        is_scalar = not any(name in indexed or name in domain.shapes for name in names - own.keys())
-        is_plain = stems(condition) == condition.names and not condition.heads & _NOT_PLAIN
-        if (
-            names
-            and names <= tree.names
-            and is_scalar
-            and is_plain
-            and own.items() <= indexed.items()
-        ):
+        indices = (part.names for entry in nodes(condition, "index") for part in entry.args[1:])
+        numbers = condition.names.difference(own, *indices)
+        if head_of(condition) == "function":
+            fits = numbers <= functions
+        elif condition.heads & {"Sym", "SPD"}:
+            fits = condition.children[0].names <= domain.shapes.keys()
+            fits = (
+                fits
+                and domain.shapes[str(condition.children[0])] == condition.children[1].children * 2
+            )
+        else:
+            fits = (
+                numbers <= tree.names - {*indexed, *domain.shapes}
+                and own.items() <= indexed.items()
+            )
+            fits = fits and stems(condition) == condition.names and not condition.heads & _NOT_PLAIN
+        if fits:
             yield condition
-
-
-_NOT_PLAIN = ARRAY_HEADS | DERIVATIVES | models.MOMENTS | {"Integral", "R"}
 
 
 def _in_range(tree: Expr) -> Iterator[Expr]:

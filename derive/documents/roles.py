@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from derive.documents.definitions import DENSITIES, is_constant, is_name, recurs, stems
+from derive.documents.definitions import DENSITIES, is_constant, is_name, is_slope, recurs, stems
 from derive.documents.facts import Context, Equation
 from derive.documents.formulas import Formula
 from derive.documents.questions import Question, Role
@@ -136,8 +136,7 @@ def _as_row(
     if not (last := context.last_equation) or context.clock - last.clock > _NEARBY:
         return None
     left, right = last.sides
-    is_slope = head_of(left.read()) in DERIVATIVES or getattr(left.read(), "primes", 0)
-    is_zeroed = is_slope and (setting.sets_to_zero or chain.follows_arrow)
+    is_zeroed = is_slope(left.read()) and (setting.sets_to_zero or chain.follows_arrow)
     premise: Equation = (right, right.zero()) if is_zeroed and stems(right.read()) else last.sides
     ours, theirs = _unknowns((question.left, question.right)), _unknowns(premise)
     inside = (d.value for side in premise for d in context.definitions_of(side.read()) if d.value)

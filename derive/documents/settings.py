@@ -33,10 +33,10 @@ def read_settings(folder: Path) -> Settings:
         table = tomllib.loads(file.read_text("utf-8-sig")).get("tool", {}).get("derive", {})
     except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{file}: {error}") from None
-    match {"exclude": [], "macros": {}} | (table if isinstance(table, dict) else {"": table}):
-        case {"exclude": list(exclude), "macros": dict(macros), **others} if not others and all(
-            isinstance(text, str) for text in (*exclude, *macros.values())
-        ):
+    if isinstance(table, dict) and table.keys() <= {"exclude", "macros"}:
+        exclude, macros = table.get("exclude", []), table.get("macros", {})
+        are_tables = isinstance(exclude, list) and isinstance(macros, dict)
+        if are_tables and all(isinstance(text, str) for text in (*exclude, *macros.values())):
             named = {"\\" + name.lstrip("\\"): macro(body) for name, body in macros.items()}
             return Settings(file.parent, tuple(exclude), named)
     wanted = "`exclude`, a list of patterns, and `macros`, a table of LaTeX texts"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 
 from derive.documents.formulas import Formula
 from derive.documents.statements import ARROWS, Statement, statements
@@ -198,7 +198,7 @@ class _Uses:
         differentials = [
             after.text
             for side in statement.sides
-            for token, after in zip(side, side[1:], strict=False)
+            for token, after in pairwise(side)
             if token.text == "d" and after.kind == "name" and side[0] is not token
         ]
         return _Uses(

@@ -61,6 +61,10 @@ def with_arrays(
     return sizes.named(expr)
 
 
+def declarations(shapes: Mapping[str, Shape]) -> tuple[Expr, ...]:
+    return tuple(app("in", Var(name), app("R", *shape)) for name, shape in shapes.items())
+
+
 def as_scalars(draft: Expr) -> Expr:
     """Read every array as 1 x 1. A matrix identity must hold there, though that proves nothing."""
 

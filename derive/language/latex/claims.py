@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from derive.errors import InputError
 from derive.language.claim import Claim, read_domain, sequences
 from derive.language.domain import Domain
-from derive.language.expression import RELATIONS, App, Call, Expr, Var, app, joined
-from derive.language.latex.arrays import with_arrays
+from derive.language.expression import RELATIONS, App, Call, Expr, app, joined
+from derive.language.latex.arrays import declarations, with_arrays
 from derive.language.latex.drafts import rewritten
 from derive.language.latex.grammar import Reader
 from derive.language.latex.groups import Tokens, read_tokens
@@ -32,11 +32,7 @@ def read_latex_claim(text: str, where: str | Iterable[str] = ()) -> Claim:
     declared = {name: domain.shapes.get(name, ()) for name in conditions.names}
     entries = sequences(conditions, domain).items()
     statement, shapes = with_arrays(draft, declared, noticed.bold, entries)
-    guessed = (
-        app("in", Var(name), app("R", *shape))
-        for name, shape in shapes.items()
-        if name not in domain.shapes
-    )
+    guessed = declarations({name: shapes[name] for name in shapes if name not in domain.shapes})
     left, right = statement.children
     claim = Claim(left, relation.head, right, domain.also(*guessed), text=text)
     _ = claim.explicit  # so that a mistake is reported now

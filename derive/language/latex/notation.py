@@ -7,13 +7,13 @@ from enum import StrEnum
 class Doubt(StrEnum):
     """Notation that has two readings. Each value names the less usual one."""
 
-    CALL = "a letter before a bracket is read the other way, as a product or as a call"
-    POWER = "the power in log(x)^2 belongs to the argument"
-    ARGUMENT = "a function without brackets takes more or fewer factors"
-    DIVISOR = "a/bc is (a/b)c"
-    REACH = "a sum, product or derivative reaches over more or less of what follows"
-    TRANSPOSE = "^T is a power, or a prime is a transpose"
-    MIXED = "a whole number before a fraction is added to it"
+    CALL = "a letter before a bracket read the other way"
+    POWER = "the power in log(x)^2 taken into the argument"
+    ARGUMENT = "another reach for a function without brackets"
+    DIVISOR = "a/bc read as (a/b)c"
+    REACH = "another reach for a sum, product or derivative"
+    TRANSPOSE = "^T read as a power, or a prime as a transpose"
+    MIXED = "a whole number added to the fraction after it"
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from derive.language.expression import (
 )
 from derive.language.latex import conditions, names
 from derive.language.latex.conditions import split
-from derive.language.latex.drafts import rewritten
+from derive.language.latex.drafts import head_of, rewritten
 from derive.language.latex.groups import Tokens
 from derive.language.latex.notation import Doubt
 from derive.language.latex.subscripts import flat_name
@@ -226,7 +226,8 @@ def _terms(reader: Reader, indices: list[Var]) -> Expr:
         terms.append(reader.signed())
         ends.append(reader.position)
     last = _last_with(terms, indices) or 0
-    if terms[last + 1 :] and reader.unusual(Doubt.REACH):
+    is_bracketed = first.kind == "group" and head_of(terms[0]) != "*"
+    if terms[last + 1 :] and not is_bracketed and reader.unusual(Doubt.REACH):
         last = len(terms) - 1
     reader.position = ends[last]
     return reader.since(first, joined("+", terms[: last + 1])) if last else terms[0]
