@@ -93,7 +93,7 @@ def command(
                     progress=lambda k, value: update(f"iteration {k}: objective {value:.10g}"),
                 )
         except RowError as error:
-            column = target if error.what == "y" else reading["weights"]
+            column = {"X": error.column, "y": target}.get(error.what, reading["weights"])
             place = data.source.place(data.rows[error.row])
             raise InputError(f"{place}, column {column!r}: {error.problem}") from None
     notes = [*data.notes, *(str(warning.message) for warning in caught)]

@@ -83,6 +83,7 @@ def _full(objective: Objective, theta: Array, scale: int) -> Curvature:
     if solve := cholesky(matrix):
         return Curvature(solve, matrix.diagonal(), matrix)
     # Flat or bent the wrong way: any positive definite matrix still gives a direction downhill.
+    true_diagonal = np.abs(matrix.diagonal())
     matrix = matrix_of(np.abs(curvatures) + _slight_curvature(objective, theta))
     diagonal = np.maximum(matrix.diagonal(), 10 * _FLAT)
     for damping in 10.0 ** np.arange(-13, 2, 2):
@@ -90,15 +91,13 @@ def _full(objective: Objective, theta: Array, scale: int) -> Curvature:
         if solve := cholesky(matrix):
             break
     trust = 0.0 if curvatures.min() < -1e-9 * curvatures.max() else 1e-6
-    return Curvature(solve or (lambda vector: vector / diagonal), diagonal, None, trust)
+    return Curvature(solve or (lambda vector: vector / diagonal), true_diagonal, None, trust)
 
 
-def _slight_curvature(objective: Objective, theta: Array) -> float:
-    """Far less than a parabola with these values and slopes would have, in any units."""
-    values, slopes = objective.losses(objective.design.scores(theta))
-    return 1e-9 * float(
-        np.abs(slopes).mean() / (np.abs(values).sum() + 1e-300) * np.abs(slopes).sum()
-    )
+def _slight_curvature(objective: Objective, theta: Array) -> Array:
+    """For each row, far less than a parabola with the usual value and slope would have."""
+    values, slopes = map(np.abs, objective.losses(objective.design.scores(theta)))
+    return 1e-9 * slopes.mean() / (values.sum() + 1e-300) * slopes.sum() * objective.counted
 
 
 def _diagonal(objective: Objective, theta: Array, keep_spread: bool) -> Curvature:

@@ -17,7 +17,6 @@ from derive.fitting.curvature import MOST_COLUMNS
 from derive.fitting.dependence import dependent_columns
 from derive.fitting.descent import (
     FULL_PRECISION,
-    METHODS,
     Settings,
     Solution,
     minimise,
@@ -29,6 +28,7 @@ from derive.fitting.kinked import minimise_kinked
 from derive.fitting.model import Information, Model
 from derive.fitting.nonconvex import minimise_nonconvex
 from derive.fitting.objective import Objective, penalty_of
+from derive.fitting.search import METHODS
 from derive.fitting.threads import all_cores
 
 Solver = Callable[[Objective, Settings], Solution]
@@ -102,7 +102,8 @@ def fit(
         coef = objective.design.original(solution.theta)
         if not (solution.converged and np.isfinite(coef).all()):
             inputs.require_finite(matrix, names)  # looked for late, which saves a pass over X
-            raise FitError(_why_unconverged(len(history) - 1, settings))
+            raise FitError(_why_unconverged(history, settings))
+        inputs.require_no_giant(matrix, solution.theta, names)
         information = _information(objective, solution, loss) if not l2 else None
 
     support = None if solution.slopes is None else np.flatnonzero(solution.slopes)
@@ -224,13 +225,11 @@ def _why_separated(columns: Sequence[object]) -> str:
     )
 
 
-def _why_unconverged(iterations: int, settings: Settings) -> str:
-    if iterations < 0:
+def _why_unconverged(history: list[float], settings: Settings) -> str:
+    if not history:
         return "the loss or its gradient overflows, or is undefined, where every score is zero"
     advice = "try method='auto'" if settings.method != "auto" else "try a larger l2"
-    if iterations >= settings.max_iter:
-        advice = f"raise max_iter, or {advice}"
-    return f"the fit did not converge, and stopped after {iterations} iterations; {advice}"
+    return f"the fit did not converge; raise max_iter from {settings.max_iter:,}, or {advice}"
 
 
 def _information(objective: Objective, solution: Solution, loss: Loss) -> Information | None:

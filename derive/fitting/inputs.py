@@ -22,9 +22,10 @@ Loss = Any  # a member of derive.losses, or what derive.compile returns
 class RowError(InputError):
     """A mistake in one row, which a caller that knows the row's source can point to."""
 
-    def __init__(self, what: str, row: int, problem: str) -> None:
-        super().__init__(f"{what}, row {row}: {problem}")
-        self.args = self.what, self.row, self.problem = what, row, problem
+    def __init__(self, what: str, row: int, problem: str, column: object = None) -> None:
+        place = what if column is None else f"{what}, column {column!r}"
+        super().__init__(f"{place}, row {row}: {problem}")
+        self.args = self.what, self.row, self.problem, self.column = what, row, problem, column
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,22 @@ def require_finite(X: Matrix, names: Sequence[object]) -> None:
     for row in np.flatnonzero(~np.isfinite(X @ np.ones(X.shape[1]))).tolist():
         entries = X[[row]].toarray()[0] if sparse.issparse(X) else X[row]
         for column in np.flatnonzero(~np.isfinite(entries)).tolist():
-            raise RowError(f"X, column {names[column]!r}", row, _not_finite(entries[column]))
+            raise RowError("X", row, _not_finite(entries[column]), names[column])
+
+
+def require_no_giant(X: Matrix, theta: Array, names: Sequence[object]) -> None:
+    """Refuse an entry so far out that it hides the rest of its column from the solver.
+
+    Such an entry pins its standardised coefficient near zero, which shows where to look.
+    """
+    sizes = np.abs(theta[1:])
+    for column in np.flatnonzero((sizes > 0) & (sizes < 1e-11))[:10].tolist():
+        entries = X[:, [column]].toarray().ravel() if sparse.issparse(X) else X[:, column]
+        distances = np.abs(entries - np.median(entries))
+        row, others = int(distances.argmax()), np.sort(distances[distances > 0])
+        if others.size and distances[row] > 1e14 * others[(len(others) - 1) // 2]:
+            problem = f"{entries[row]:g} dwarfs the rest of its column; does it mean 'missing'?"
+            raise RowError("X", row, problem, names[column])
 
 
 def require_same_order(X: Any, other: Any, what: str) -> None:
@@ -205,8 +221,8 @@ def _numbers(values: Any, what: str) -> Array:
             try:
                 float(cell)
             except (TypeError, ValueError):
-                place = "".join(f", column {names[k] if names else k!r}" for k in column[:1])
-                raise RowError(what + place, row, f"{cell!r:.60} is not a number") from None
+                name = (names[column[0]] if names else column[0]) if column else None
+                raise RowError(what, row, f"{cell!r:.60} is not a number", name) from None
         raise InputError(f"{what} cannot be read as numbers: {error}") from None
 
 

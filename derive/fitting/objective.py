@@ -29,7 +29,7 @@ class Objective:
     y: Array
     weights: Array | None
     l2: float
-    value_and_gradient: Callable[[Array, Array], tuple[Array, Array]]
+    value_and_gradient: Callable[[Array, Array], tuple[Array, ...]]
     hessian: Callable[[Array, Array], Array]
     penalty: Array
 

@@ -17,10 +17,14 @@ from derive.fitting.tables.source import Source, open_source, plain
 
 _NO_NUMBER = {"", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "."}
 _TOTALS = {"total", "totals", "grand total", "sum", "average", "mean"}
-# Amounts, shares, dates and times are quantities, though they are not plain numbers.
+# An amount with its unit, a date, or a time.
 _QUANTITY = re.compile(
-    r"[(+-]?([$€£¥₹]\s*[-+]?[\d.,\s]+|[\d.,\s]+[$€£¥₹%]|\d[\d.,]*\s?(?!st|nd|rd|th)[a-zA-Z]{2,3}|\d[\d.,]*\))\)?"
-    r"|\d{1,4}([-/.])\d\d?\2\d{1,4}.*|\d\d?:\d\d.*"
+    r"""
+      \(? [+-]? [$€£¥₹]? [\s+-]* \d[\d.,\s]* ([$€£¥₹%] | (?!st|nd|rd|th)[a-zA-Z]{2,3})? \)?
+    | \d{1,4} ([-/.]) \d\d? \2 \d{1,4} .*
+    | \d\d? : \d\d .*
+    """,
+    re.VERBOSE,
 )
 
 

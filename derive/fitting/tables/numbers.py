@@ -13,65 +13,47 @@ _OTHER_MARK = {".": ",", ",": "."}
 
 def read_numbers(source: Source, columns: Sequence[int], mark: str | None) -> dict[int, Array]:
     """Each column's numbers, with NaN where a cell holds none."""
-    if mark:
-        return _fetch(source, {k: _with_mark(k, mark) for k in columns})
-    numbers = _fetch(source, {k: f"TRY_CAST(c{k} AS DOUBLE)" for k in columns})
-    unread = [k for k in columns if np.isnan(numbers[k]).any()]
-    points, commas = (read_numbers(source, unread, mark) for mark in ".,")
-    # Without a sign of decimal commas, 1.234 is what it seems.
-    if source.separator != ";" and all(
-        np.array_equal(points[k], numbers[k], True) and not _only(commas[k], points[k])
-        for k in unread
-    ):
-        return numbers
+    if source.separator is None:  # Parquet's numbers are not spelled
+        expressions = [f"TRY_CAST(c{k} AS DOUBLE)" for k in columns]
+    else:
+        mark = mark or _decimal_mark(source, columns)
+        expressions = [_number(k, mark) for k in columns]
+    arrays = source.select(f"coalesce({sql}, 'NaN')" for sql in expressions)
+    return dict(zip(columns, arrays, strict=True))
 
-    rest = [k for k in columns if k not in unread]
-    readings = {
-        ".": points | {k: numbers[k] for k in rest},
-        ",": commas | read_numbers(source, rest, ","),
-    }
-    shown = {
-        k: {
-            mark
-            for mark, other in _OTHER_MARK.items()
-            if _only(readings[mark][k], readings[other][k])
-        }
-        for k in columns
-    }
-    in_file = set().union(*shown.values())
-    for k in columns:
-        point, comma = readings["."][k], readings[","][k]
-        marks = shown[k] or in_file
-        if len(shown[k]) == 2:  # the rarer spelling is then reported as a bad cell
-            numbers[k] = min(point, comma, key=lambda reading: np.isnan(reading).sum())
-        elif len(marks) == 1:
-            numbers[k] = readings[min(marks)][k]
-        elif np.array_equal(point, comma, equal_nan=True):
-            numbers[k] = point
-        else:
-            row = int(np.argmax(np.abs(point - comma) > 0))
-            raise InputError(
-                f"{source.place(row)}, column {source.names[k]!r}: this could be "
-                f"{point[row]:.15g} or {comma[row]:.15g}; give --decimal . or --decimal ,"
+
+def _decimal_mark(source: Source, columns: Sequence[int]) -> str:
+    """The mark that more cells require. Any that require the other are then bad cells."""
+    # Semicolons hint at decimal commas. Without them or a comma, 1.234 is what it seems.
+    suspect = "c{0} LIKE '%,%'" + " OR c{0} LIKE '%.%'" * (source.separator == ";")
+    is_suspect = source.select(f"bool_or({suspect.format(k)}) IS TRUE" for k in columns)
+    if not any(is_suspect):
+        return "."
+    for limit in (200, None):  # the first rows nearly always settle it
+        points, commas = (
+            np.array(
+                source.select((f"coalesce({_number(k, mark)}, 'NaN')" for k in columns), limit)
             )
-    return numbers
+            for mark in ".,"
+        )
+        unread_by_points, unread_by_commas = np.isnan(points).sum(), np.isnan(commas).sum()
+        if np.any(np.isnan(points) != np.isnan(commas)):
+            return "." if unread_by_points <= unread_by_commas else ","
+    for k, row in np.argwhere(np.abs(points - commas) > 0).tolist():
+        if is_suspect[k]:
+            raise InputError(
+                f"{source.place(row)}, column {source.names[columns[k]]!r}: this could be "
+                f"{points[k, row]:.15g} or {commas[k, row]:.15g}; give --decimal . or --decimal ,"
+            )
+    return "."
 
 
-def _only(reading: Array, other: Array) -> bool:
-    """Whether some cell is a number in this reading alone."""
-    return bool(np.any(np.isnan(other) & ~np.isnan(reading)))
-
-
-def _with_mark(column: int, mark: str) -> str:
-    """SQL for a cell as a number with this decimal mark, and perhaps with grouped thousands."""
-    text, group = f"replace({text_of(column)}, '−', '-')", f"[{_OTHER_MARK[mark]} '’\xa0\u202f]"
-    whole = rf"\d*|[1-9]\d?\d?({group}\d\d\d)+"
-    pattern = rf"[+-]?({whole})([{mark}]\d*)?([eE][+-]?\d+)?"
-    digits = f"translate({text}, {quoted(mark + group[1:-1])}, '.')"
-    matches = f"regexp_full_match({text}, {quoted(pattern)})"
-    return f"CASE WHEN {matches} THEN TRY_CAST({digits} AS DOUBLE) END"
-
-
-def _fetch(source: Source, expressions: dict[int, str]) -> dict[int, Array]:
-    arrays = source.select(f"coalesce({sql}, 'NaN')" for sql in expressions.values())
-    return dict(zip(expressions, arrays, strict=True))
+def _number(column: int, mark: str) -> str:
+    """SQL for a cell as a number with this mark: quickly if it is plain, else by a pattern."""
+    cell, other = f"c{column}", _OTHER_MARK[mark]
+    plain = cell if mark == "." else f"replace(replace({cell}, '.', '?'), ',', '.')"
+    text, separators = f"replace({text_of(column)}, '−', '-')", f"{other} '’\xa0\u202f"
+    pattern = rf"[+-]?(\d*|[1-9]\d?\d?([{separators}]\d\d\d)+)([{mark}]\d*)?([eE][+-]?\d+)?"
+    digits = f"translate({text}, {quoted(mark + separators)}, '.')"
+    spelled = f"CASE WHEN regexp_full_match({text}, {quoted(pattern)}) THEN {digits} END"
+    return f"coalesce(TRY_CAST({plain} AS DOUBLE), TRY_CAST({spelled} AS DOUBLE))"

@@ -35,11 +35,11 @@ class Source:
     separator: str | None = None
     header_line: int = 0
 
-    def select(self, expressions: Iterable[str]) -> list[Array]:
+    def select(self, expressions: Iterable[str], limit: int | None = None) -> list[Array]:
         named = ", ".join(f"{sql} AS e{k}" for k, sql in enumerate(expressions))
         if not named:
             return []
-        arrays = self.database.sql(f"SELECT {named} FROM cells").fetchnumpy()
+        arrays = self.database.sql(f"SELECT {named} FROM cells LIMIT {limit or 'ALL'}").fetchnumpy()
         return list(map(np.asarray, arrays.values()))
 
     def texts(self, column: int) -> list[str]:
