@@ -145,6 +145,16 @@ def _power_of_size(field: Field, poly: Ratio, exponent: Fraction) -> Ratio:
     return size**whole * root ** int((exponent - whole) / unit)
 
 
+def rationalized(field: Field, value: Ratio) -> Ratio:
+    """Move roots out of a denominator, so that x/sqrt(2) and sqrt(2)*x/2 are one argument."""
+    for poly, _ in value.denominator.factors[1]:
+        if (root := field.behind(poly, "root")) and root.args[1].leading.numerator == 1:
+            radicand, order = root.args[0], root.args[1].leading.denominator
+            if order <= MAX_ROOT:  # the root is not zero, since it divides the denominator
+                value = field.reduce(value * poly**order / radicand)
+    return value
+
+
 def _root(field: Field, size: Ratio, exponent: Fraction) -> Ratio:
     def enclosure(base: Ball, _: Ball) -> Ball:
         return base ** ball(exponent)

@@ -160,6 +160,8 @@ def _function(field: Field, call: App) -> Ratio:
         assert definition is not None
         return read(field, definition)
     *leading, x = (read(field, argument) for argument in call.args)
+    if call.head not in {"log", "Abs"}:  # those two go factor by factor
+        x = exponentials.rationalized(field, x)
     match call.head:
         case "exp":
             return exponentials.exponential(field, x)
