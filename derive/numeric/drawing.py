@@ -21,7 +21,7 @@ from derive.numeric.values import Range, draw_number, draw_size
 
 Fixed = Mapping[str, Sequence[fmpq]]
 
-FIRST = ("first",)  # in place of styles: the simplest value of each variable
+FIRST = ("first",)  # in place of styles: the simplest value everywhere, and sizes of just `length`
 _COEFFICIENTS = 4
 _ENVELOPES = (lift(1), lift(1), formula("exp(x)"), formula("exp(-x**2)"))
 _MAX_WINDOW = {1: 24, 2: 8}
@@ -126,7 +126,11 @@ def _numbers(
     if name in space.sizes:
         longer = name not in space.dimensions and "wide" in styles and rng.random() < 0.3
         size = rng.randint(6, 40) if longer else length
-        return [within.first() if styles == FIRST else draw_size(rng, size, within)]
+        if styles == FIRST:
+            return [
+                fmpq(length) if fmpq(length) in within and not within.choices else within.first()
+            ]
+        return [draw_size(rng, size, within)]
     if styles == FIRST:
         numbers = [within.first()] * count
     else:
@@ -137,7 +141,7 @@ def _numbers(
         numbers.sort(reverse=rng.random() < 0.5)
     if name in space.domain.positive_definite:
         return _positive_definite(Array(shape, numbers)).entries
-    if variable.kind == "array" and _has_equality(space, name) and rng.random() < 0.5:
+    if variable.shape and max(shape) < 9 and _has_equality(space, name) and rng.random() < 0.5:
         return _orthonormal(shape, rng)
     return numbers
 

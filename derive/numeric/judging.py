@@ -42,6 +42,13 @@ class Trial:
     precision: int = PRECISION
     gap: Number = None  # left less right, if the sides are too close to show it
 
+    @property
+    def is_tie(self) -> bool:
+        """The sides agree in many digits, though not certainly in all."""
+        gap: Number = self.left - self.right if type(self.left) in (fmpq, arb) else None
+        is_close = type(gap) is arb and gap.contains(0) and gap.rad() > 0
+        return is_close and bool(gap.rad() * 1e50 < (1 if self.right == 0 else abs(self.right)))
+
     def margin(self, relation: str, relative: bool) -> float:
         """How far an inequality is from failing."""
         if self.outcome is not Outcome.HOLDS:
@@ -71,7 +78,8 @@ def judge(space: Space, sample: Sample, precision: int = PRECISION, inside: bool
             return _compare(space, sample, inside, guessing=True) if is_wide else trial
         if precision > PRECISION and (is_undecided or trial.outcome is Outcome.HOLDS):
             trial = _hairline_failure(space, trial) or trial
-    if trial.outcome is Outcome.UNKNOWN and precision < min(ceiling, HIGH_PRECISION):
+    is_tie = trial.outcome is Outcome.HOLDS and space.claim.relation != "=" and trial.is_tie
+    if (trial.outcome is Outcome.UNKNOWN or is_tie) and precision < min(ceiling, HIGH_PRECISION):
         return judge(space, sample, HIGH_PRECISION, inside)
     return trial
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from flint import arb, fmpq
 
 from derive.balls.jets import Jet, Step
-from derive.balls.numbers import Number, Undefined, Unknown, ball, exact, fraction, sign
+from derive.balls.numbers import Number, Undefined, Unknown, ball, exact, fraction, rough, sign
 
 Function = Callable[[Number], Number]
 
@@ -37,12 +37,41 @@ def zeros(function: Function, start: fmpq) -> Iterator[Number]:
         return
     places = {start + stride * side for stride in _STRIDES for side in (1, -1)}
     places |= {start, start / 8, start / 2**30}
-    signs = [(x, attempt(lambda at: sign(function(at)), x)) for x in sorted(places)]
+    values = {x: value for x in sorted(places) if (value := attempt(function, x)) is not None}
+    if (dip := _dip(function, values)) is not None:
+        values[dip] = function(dip)
+    signs = [(x, attempt(sign, values.get(x, arb(0, 1)))) for x in sorted(places | values.keys())]
     brackets = [(a, b) for (a, one), (b, other) in pairwise(signs) if one and other == -one]
     yield from [x for x, side in signs if side == 0][:2]
     for low, high in sorted(brackets, key=lambda ends: abs(ends[0] + ends[1] - 2 * start)):
         with suppress(Undefined, Unknown):
             yield _bracketed(function, low, high)
+
+
+def _dip(function: Function, values: dict[fmpq, Number]) -> fmpq | None:
+    """If all the values have one sign, a place between them that may have the other."""
+    side = 1 if all(value > 0 for value in values.values()) else -1
+    if len(values) < 3 or not all(abs(x) < 10**100 for x in values):
+        return None
+    if not all(side * value > 0 for value in values.values()):
+        return None
+    places, heights = list(values), [side * rough(value) for value in values.values()]
+    lowest = heights.index(least := min(heights))
+    if lowest in (0, len(places) - 1) or least == heights[lowest + 1]:
+        return None
+    low, best, high = places[lowest - 1 : lowest + 2]
+    for _ in range(40):  # golden section
+        far = low if best - low > high - best else high
+        x = exact(rough(best + (far - best) * fmpq(382, 1000)))
+        if (value := attempt(function, x)) is not None and (height := side * rough(value)) < least:
+            low, high = sorted((best, far))
+            best, least = x, height
+        else:
+            low, high = (x, high) if far == low else (low, x)
+        if least < 0:
+            return best
+    touching = simplest_near(best, 10**4)
+    return touching if attempt(function, touching) == 0 else None
 
 
 def _bracketed(function: Function, a: fmpq, b: fmpq) -> Number:

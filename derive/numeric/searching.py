@@ -1,7 +1,7 @@
 """The search: simple points, hints, drawn points, boundaries, then the tightest margins."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import cycle, islice, product
 from random import Random
@@ -35,7 +35,7 @@ class Effort:
 
 
 QUICK, THOROUGH = Effort(24, 2_000), Effort(400, 20_000)
-_DESPERATE_STEPS = 40_000  # while there is no valid point at all
+_DESPERATE_STEPS = 10_000  # while there is no valid point at all
 
 
 class Search:
@@ -44,6 +44,7 @@ class Search:
         self.held: list[Trial] = []
         self.others: dict[Outcome, Trial] = {}  # the first trial with each other outcome
         self.seen: set[str] = set()
+        self.tie: Trial | None = None  # of a strict relation
         self.obstacle = ""  # why a point could not be drawn
 
     def test(self, sample: Sample, keep: str = "", precision: int = PRECISION) -> Trial:
@@ -77,6 +78,8 @@ class Search:
                 self.held.append(trial)
             elif trial:
                 self.others.setdefault(trial.outcome, trial)
+                if trial.is_tie and trial.sample.is_moderate and not trial.remark:
+                    self.tie = self.tie or trial
             if Outcome.FAILS in self.others:
                 return True
             if self.space.ledger.steps > deadline:
@@ -106,6 +109,17 @@ class Search:
         self.rng.shuffle(grid)
         for values in grid:
             yield self.drawn(_SIMPLE, 2, {name: [x] for name, x in zip(free, values, strict=True)})
+
+    def long_points(self) -> Iterator[Trial | None]:
+        """A bound that is short of a factor n fails only for long sums and vectors."""
+        ledger, cost = self.space.ledger, 0
+        for length in (2, 3, 6, 12, 30, 2000) if self.space.sizes else ():
+            if cost > THOROUGH.steps // 10 or (length > 30 and self.space.domain.shapes):
+                return
+            before = ledger.steps
+            yield self.drawn(FIRST, length)
+            cost = (ledger.steps - before) * (10 if length == 30 else 1)
+            yield self.drawn(("edge",), length) if length < 30 else None
 
     def boundary_points(self, rounds: int) -> Iterator[Trial]:
         claim = self.space.claim
@@ -138,7 +152,7 @@ class Search:
 
     def closer_looks(self) -> Iterator[Trial]:
         """At a few points again, for a gap too small for the usual precision."""
-        for trial in self.held[:6]:
+        for trial in self.held[:4] + self.held[4 :: 1 + len(self.held) // 10]:
             closer = self.test(trial.sample, "", 2 * HIGH_PRECISION)
             if closer.outcome is Outcome.FAILS:
                 yield closer
@@ -163,7 +177,7 @@ class Search:
             if trial and trial.outcome is Outcome.FAILS:
                 yield trial
 
-    def findings(self) -> Findings:
+    def findings(self, is_proved: bool) -> Findings:
         space, points = self.space, len(self.held)
         if failure := self.others.get(Outcome.FAILS):
             if max(map(len, failure.sample.numbers.values()), default=1) > 1:
@@ -171,7 +185,10 @@ class Search:
             simplest = shrink(space, failure, lambda s: self.test(s, "", failure.precision))
             return Findings(describe(space, simplest), points)
         undefined, doubt = self.others.get(Outcome.UNDEFINED), None
-        if suspect := self.others.get(Outcome.SEEMS_TO_FAIL):
+        suspect = self.others.get(Outcome.SEEMS_TO_FAIL)
+        if self.tie and not (suspect or is_proved):
+            suspect = replace(self.tie, remark="balls cannot show that two values are equal")
+        if suspect:
             at = describe(space, suspect)
             place = f"at {at}, " if at else ""
             doubt = f"{place}the sides seem to be {at.left} and {at.right}, but {suspect.remark}"
@@ -191,25 +208,30 @@ def search(claim: Claim, hints: Iterable[Mapping[str, Fraction]], thorough: bool
         for trials, steps in _stages(state, fixed, effort):
             if state.run(trials, steps):
                 break
-        return state.findings()
+        return state.findings(is_proved=not thorough)
 
 
 def _stages(
     state: Search, hints: list[Fixed], effort: Effort
 ) -> Iterator[tuple[Iterable[Trial | None], int]]:
     yield state.simple_points(), effort.steps
-    if effort is THOROUGH and not state.space.claim.statement.heads & ENDLESS:
-        yield state.closer_looks(), effort.steps
+    closer_looks = effort is THOROUGH and not state.space.claim.statement.heads & ENDLESS
     if not state.space.variables:
+        yield state.closer_looks() if closer_looks else (), effort.steps
         return
     yield state.hinted(hints), THOROUGH.steps
     yield islice(state.batch_points(), effort.points), effort.steps
     if not state.held:
-        yield _until_valid(state), _DESPERATE_STEPS
+        yield _until_valid(state), 2 * effort.steps + _DESPERATE_STEPS
+        if not state.held and state.others.keys() <= {Outcome.OUTSIDE}:
+            return
     yield state.boundary_points(8 if effort is THOROUGH else 1), effort.steps
     if effort is THOROUGH:
         yield state.branch_points(), effort.steps
         yield state.grid_points(), effort.steps
+        yield state.long_points(), effort.steps // 2
+    if closer_looks:
+        yield state.closer_looks(), effort.steps
     if effort is THOROUGH and state.space.claim.relation != "=":
         yield state.tightest_points(), 3 * effort.steps
 

@@ -37,7 +37,11 @@ def cases(text):
     x*y <= 1 ;; x**2 + y**2 = 3
     x < 2 ;; x in {pi, 1}
     factorial(n + 1) = n*factorial(n) ;; n in Z ;; n > 10**15
-    Sum(1/k, (k, 1, n)) < 5
+    Sum(1/k**2, (k, 1, n)) < 1.644
+    total(Abs(x)) <= 3*norm(x) ;; x in R^d
+    -Sum(p[i]*log(p[i]), (i, 1, n)) <= 2 ;; p[i] > 0 ;; Sum(p[i], (i, 1, n)) = 1
+    Abs(x**2 - 6.2*x + 9.609999) = x**2 - 6.2*x + 9.609999
+    tanh(x) <= 1 - 1e-100
     Sum(k, (k, 1, n)) = n*(n + 1)/2 ;; n in Z
     Sum(Abs(x[i] - 7.77), (i, 1, n)) > 0
     Sum(p[i]**2, (i, 1, n)) = 1/n ;; p[i] > 0 ;; Sum(p[i], (i, 1, n)) = 1
@@ -101,6 +105,11 @@ def test_nothing_is_concluded_without_a_certain_point(case):
     assert not screen(claim(case))
 
 
+def test_a_tie_under_a_strict_inequality_is_a_doubt():
+    entropy = claim("-p*log(p) - (1 - p)*log(1 - p) < log(2) ;; 0 < p < 1")
+    assert search(entropy).doubt.startswith("at p = 1/2")
+
+
 def test_an_estimate_that_disagrees_is_a_doubt():
     doubt = search(claim("Sum((-1)**k/(k + 1), (k, 0, oo)) = 1")).doubt
     assert "0.693147" in doubt
@@ -115,7 +124,7 @@ def test_an_estimate_that_disagrees_is_a_doubt():
         ("(x - 0.7321)**2 > 0", "x = 0.7321"),
         ("Sum(x[i], (i, 1, n)) = x[1]", "n = 2, x[1] = 1, x[2] = 1"),
         ("total(w) = w[1] ;; w in R^d", "d = 2, w = [1, 1]"),
-        ("Var[X] = 0 ;; X random", "X = [1, 0], probabilities = [1/2, 1/2]"),
+        ("Var[X] = 0 ;; X random", "X = [0, 1], probabilities = [1/2, 1/2]"),
         ("x**2 != 2 ;; x > 0", "x = 1.41421356237..."),
     ],
 )

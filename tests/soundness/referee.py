@@ -5,6 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from itertools import islice, product
 from random import Random
 
@@ -150,7 +151,7 @@ def _is_met(condition, point):
 
 
 def _is_in_domain(case, point):
-    for condition in case.where:
+    for condition in sorted(case.where, key=lambda text: "[" in text):  # the cheap ones first
         if not _DECLARATION.match(condition):
             # A counterexample lists only the entries of a sequence that matter.
             if listed := re.fullmatch(r"([uv])\[i\] (.*)", condition):
@@ -213,10 +214,13 @@ def _points(case):
     def array(*shape):
         return np.array([number() for _ in range(np.prod(shape))], object).reshape(shape)
 
-    def sequence(name):
+    @cache
+    def entries(name):
         rules = [c.replace(f"{name}[i]", "x") for c in case.where if c.startswith(f"{name}[i]")]
-        options = (x for x in iter(number, None) if all(value(c, {"x": x}) for c in rules))
-        return _Listed(zip(range(-6, 12), options, strict=False))
+        return [x for x in array(60) if all(value(rule, {"x": x}) for rule in rules)]
+
+    def sequence(name):
+        return _Listed({index: rng.choice(entries(name)) for index in range(-6, 12)})
 
     for _ in range(150):
         point = {"x": number(), "y": number(), "f": rng.choice(["x**2 - x", "exp(x)", "sin(x)"])}
