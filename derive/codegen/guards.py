@@ -13,7 +13,7 @@ from derive.language.expression import App, Expr, Var, app
 
 Bins = NDArray[np.int16]
 Mask = NDArray[np.bool_]
-_MOST_CUTS, _MOST_FEATURES = 5, 40
+_MOST_CUTS, _MOST_FEATURES = 5, 50
 _AT_MOST, _ABOVE, _SIZE_AT_MOST, _SIZE_ABOVE = range(4)
 
 
@@ -33,16 +33,18 @@ def _thresholds(dtype: type) -> NDArray[np.float64]:
 
 
 def features(form: Expr, variables: tuple[str, ...]) -> list[Expr]:
-    """The values that a guard may test, which are computed in any case; the simplest first."""
+    """The values that a guard may test, most of them computed in any case; the simplest first."""
     found: list[Expr] = [Var(name) for name in variables]
     for node in nodes([form]):
         match node:
             case App("scaled" | "polynomial" | "fraction", (first, *_)):
                 found.append(first)
-            case App("+" | "/", parts):
+            case App("+", parts):  # the ratio shows cancellation
+                found += [*parts, node, app("/", node, max(parts, key=lambda part: part.size))]
+            case App("/", parts):
                 found += [*parts, node]
             case App(head, (argument,)) if head != "list":
-                found.append(argument)
+                found += [argument, node] if head.startswith("log") else [argument]
     plain = (f.args[0] if isinstance(f, App) and f.head == "neg" else f for f in found)
     varying = [f for f in dict.fromkeys(plain) if f.names and f != form]
     return sorted(varying, key=lambda f: f.size)[:_MOST_FEATURES] + [form] * bool(form.names)

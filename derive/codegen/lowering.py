@@ -54,8 +54,10 @@ def lower(expr: Expr) -> Expr:
         case App("Piecewise", (chosen, test, *others)):
             rest = App("Piecewise", tuple(others))
             return lower(chosen if test == TRUE else app("where", test, chosen, rest))
-        case App("Max" | "Min" as head, args):
-            return _folded(reduce(lambda a, b: app(head, a, b), map(lower, args)))
+        case App("+" | "*" | "Max" | "Min" as head, args):
+            return reduce(lambda a, b: _folded(app(head, a, b)), map(lower, args))
+        case App("neg", (App("neg", (inner,)),)):
+            return lower(inner)
         case App("polygamma", (order, x)):
             if (n := constant(order)) is not None and n >= 0 and n.denominator == 1:
                 return _folded(app("polygamma", n, lower(x)) if n else app("digamma", lower(x)))

@@ -1,7 +1,7 @@
 """The operations that a program is made of, and their meaning on NumPy arrays.
 
 Besides these heads there are variables, numbers (each one a float) and `list`, a tuple.
-`+`, `*`, `and` and `or` take two or more arguments and go from left to right.
+`and` and `or` take two or more arguments; `+` and `*` take two.
 """
 
 import operator
@@ -37,8 +37,8 @@ def _library(spelling: str, cost: float = 1, rounding: float = 1) -> Operation:
 
 
 OPERATIONS = {
-    "+": Operation("+", _chained(operator.add)),
-    "*": Operation("*", _chained(operator.mul)),
+    "+": Operation("+", operator.add),
+    "*": Operation("*", operator.mul),
     "/": Operation("/", np.divide, 2),
     "neg": Operation("-", operator.neg, rounding=0),
     "**": Operation("**", operator.pow, 12),
@@ -111,8 +111,8 @@ def cost(*roots: Expr) -> float:
                 total += 1
             case App("polynomial" | "fraction" as head, (_, App(_, coefficients))):
                 total += _COST_OF_A_COEFFICIENT[head] * len(coefficients)
-            case App(head, args):
-                total += OPERATIONS[head].cost * (len(args) - 1 if head in ("+", "*") else 1)
+            case App(head):
+                total += OPERATIONS[head].cost
     return total
 
 

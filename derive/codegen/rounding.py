@@ -45,11 +45,8 @@ def estimate(form: Expr, values: Values, precision: Precision) -> NDArray[np.flo
 
 
 def _is_rounded(node: App, values: Values) -> bool:
-    """Not so a product with a sign or a power of two, unless it leaves the range."""
-    scales = node.args if node.head == "*" and len(node.args) == 2 else node.args[1:]
-    if node.head not in ("*", "/") or len(node.args) > 2:
-        return True
-    return not any((np.abs(values[x]) == 1).all() for x in scales)
+    """A product with a label of 1 or -1 is exact."""
+    return node.head != "*" or not any((np.abs(values[x]) == 1).all() for x in node.args)
 
 
 def _operands(node: App) -> list[Expr]:
@@ -70,6 +67,8 @@ def _inherited(node: App, values: Values, errors: dict[Expr, Any], largest: floa
     parts = []
     if head == "*" and all(arg in errors for arg in args):  # all that is left if both are noise
         parts.append(np.where(np.isinf(value), 0, prod(errors[arg] for arg in args)))
+    if head == "/" and args[0] in errors and np.isinf(inputs[1]).any():
+        parts.append(np.isinf(inputs[1]) * errors[args[0]] / largest)
     if head == "polynomial":  # its terms may cancel
         mass = function(np.abs(inputs[0]), tuple(map(abs, inputs[1])))
         parts.append((mass - np.abs(value)) * (np.finfo(values.type).eps / 3))

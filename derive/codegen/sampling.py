@@ -98,6 +98,20 @@ def is_everyday(points: Points) -> NDArray[np.bool_]:
     return ((sizes == 0) | (sizes > 1e-3) & (sizes < 30)).all(axis=0)
 
 
+def kind_of(points: Points) -> NDArray[np.int64]:
+    """One number for all the points whose inputs have the same signs and roughly the same sizes."""
+    kinds, earlier = np.zeros(size(points), np.int64), []
+    for x in points.values():
+        vast = float(np.finfo(x.dtype).max) ** 0.3
+        kinds = (
+            32 * kinds + 2 * np.digitize(np.abs(x), [0, 1 / vast, 0.01, 30, vast], True) + (x < 0)
+        )
+        with np.errstate(all="ignore"):
+            kinds += 16 * np.any([np.abs(x / other - 1) < 0.01 for other in earlier], axis=0)
+        earlier.append(x)
+    return kinds
+
+
 def _conditions(problem: Problem) -> list[Expr]:
     return [lower(c) for c in (*problem.requirements, *closed_domain(problem))]
 

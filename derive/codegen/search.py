@@ -1,21 +1,24 @@
 """Find a program: make forms where those so far are inaccurate, choose among them, check again."""
 
+from collections import Counter
 from itertools import product
 
 import numpy as np
 
 from derive.codegen.calculus import branched, exact_outputs, is_kinked
 from derive.codegen.domains import closed_domain, label_bounds
+from derive.codegen.forms.cancellation import Budget
 from derive.codegen.forms.candidates import Candidate, candidates
 from derive.codegen.lowering import NAN, lower
 from derive.codegen.program import Piece, Precision, Problem, Program, all_of
 from derive.codegen.proofs import Prover
-from derive.codegen.sampling import around, chosen, merged, sample
+from derive.codegen.sampling import around, chosen, kind_of, merged, sample
 from derive.codegen.trials import GOOD, POOR, Choice, Trials, choose
 from derive.language.expression import TRUE, Expr, negation
 
 _POINTS = 5000  # for each continuous variable
-_ROUNDS, _WITNESSES, _PATIENCE, _EVERYDAY_WITNESSES = 4, 30, 5, 5
+_ROUNDS, _WITNESSES, _EVERYDAY_WITNESSES = 4, 50, 5
+_EFFORT = 50_000  # terms that may be handled for one output
 
 
 def build(problem: Problem, precision: Precision) -> Program:
@@ -44,6 +47,8 @@ class _Search:
         self.as_written = Piece(TRUE, lower(expr))
         self.found: dict[Piece, Candidate] = {}
         self.refused: set[Piece] = set()
+        self.failures: Counter[tuple[int, float]] = Counter()  # by kind of point and level
+        self.budget = Budget(_EFFORT)
         self.rng = np.random.default_rng(0)
 
     def run(self, shared: tuple[Expr, ...]) -> list[Piece]:
@@ -73,29 +78,37 @@ class _Search:
         return [choice.piece for choice in choices]
 
     def _explore(self, trials: Trials) -> None:
-        """Rewrite at points that no form serves, the worst kind first."""
-        tried = np.zeros(len(trials.everyday), bool)
+        """Rewrite at points that no form serves, the worst first, and at one of each kind."""
+        kinds = kind_of(trials.points)
         limit = float(np.finfo(self.precision.dtype).max) ** 0.9
-        for level, patience in ((POOR, 2 * _PATIENCE), (GOOD, _PATIENCE)):
-            idle = 0
-            for _ in range(_WITNESSES):
+        for level, most in ((POOR, _WITNESSES), (GOOD, _WITNESSES // 5)):
+            for _ in range(most):
                 scores = trials.best_scores()
-                failing = ((scores > level) & ~tried).nonzero()[0]
-                if not failing.size or idle >= patience:
+                hopeless = [
+                    kind for (kind, at), n in self.failures.items() if at == level and n > 1
+                ]
+                failing = (scores > level) & ~np.isin(kinds, hopeless)
+                if not failing.any() or self.budget.left < 0:
                     break
-                tried[index := self.rng.choice(failing)] = True
+                # Rare trouble must not wait behind common trouble that has no cure.
+                kind = self.rng.choice(
+                    np.unique(kinds[failing]) if level == POOR else kinds[failing]
+                )
+                index = self.rng.choice((failing & (kinds == kind)).nonzero()[0])
                 for in_range, shifted in product(
                     [None, limit][: 1 + (level == POOR)], (False, True)
                 ):
                     if trials.best_scores()[index] > GOOD:
                         self._rewrite(trials, index, in_range, shifted)
-                is_better = trials.best_scores()[index] < scores[index] / 1.3
-                idle = 0 if is_better else idle + 1
+                self.failures[kind, level] += not trials.best_scores()[index] < scores[index] / 1.3
 
     def _rewrite(self, trials: Trials, index: int, limit: float | None, shifted: bool) -> None:
         point = {name: float(column[index]) for name, column in trials.points.items()}
         bits = np.finfo(self.precision.dtype).nmant + 1
-        for candidate in candidates(branched(self.expr), point, self.problem, limit, shifted):
+        for candidate in candidates(
+            branched(self.expr), point, self.problem, limit, shifted, self.budget
+        ):
+            self.budget.left -= candidate.form.size
             candidate = self.prover.without_known(candidate)
             if (piece := candidate.piece(bits)) not in self.refused:
                 self.found.setdefault(piece, candidate)

@@ -1,6 +1,7 @@
 """Undo a cancellation: take the large terms apart until their leading parts cancel exactly."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from math import gcd, lcm
 
@@ -29,12 +30,19 @@ _PATIENCE = 16  # steps without a gain, after which a cancellation is taken to b
 _LARGE = 8  # a term counts as large down to this many times below the largest
 
 
+@dataclass
+class Budget:
+    """How many more terms may be handled. It bounds the time, and is the same on every run."""
+
+    left: int
+
+
 class Rewriter(Algebra):
-    def __init__(self, point: Mapping[str, arb], labels: frozenset[str]):
+    def __init__(self, point: Mapping[str, arb], labels: frozenset[str], budget: Budget):
         super().__init__(point, labels)
         self._settled: dict[str, Sum] = {}
         self._parts: dict[tuple[Atom, int], Sum | None] = {}
-        self.effort = 0
+        self._budget, self._last = budget, budget.left - _EFFORT
 
     def settle(self, terms: Sum) -> Sum:
         if len(terms) < 2 or terms.is_constant:
@@ -48,8 +56,9 @@ class Rewriter(Algebra):
     def _search(self, terms: Sum) -> Sum:
         best = terms = self._as_fraction(terms)
         idle, sizes = 0, self.sizes
-        while sizes.cancels(best) and idle < _PATIENCE and self.effort < _EFFORT:
-            self.effort, idle = self.effort + len(terms), idle + 1
+        while sizes.cancels(best) and idle < _PATIENCE and self._budget.left > self._last:
+            self._budget.left -= len(terms)
+            idle += 1
             try:
                 if (following := self._step(terms)) is None:
                     break

@@ -11,7 +11,8 @@ from flint import arb, ctx
 
 from derive.balls import evaluate, exact
 from derive.codegen.forms import series
-from derive.codegen.forms.cancellation import Rewriter
+from derive.codegen.forms.algebra import Algebra
+from derive.codegen.forms.cancellation import Budget, Rewriter
 from derive.codegen.forms.sizes import PRECISION
 from derive.codegen.forms.sums import NoForm
 from derive.codegen.forms.writing import MAX_NODES, TreeWriter
@@ -73,7 +74,7 @@ def meaning(expr: Expr) -> Expr:
 
 
 def candidates(
-    expr: Expr, point: Point, problem: Problem, limit: float | None, shifted: bool
+    expr: Expr, point: Point, problem: Problem, limit: float | None, shifted: bool, budget: Budget
 ) -> Iterator[Candidate]:
     """Forms with and without labels filled in; if `shifted`, about a centre near the witness."""
     try:
@@ -92,7 +93,7 @@ def candidates(
         free = {name: x for name, x in point.items() if name in pinned.names - signs}
         for shift in _shifts(pinned, free) if shifted else [None]:
             try:
-                form, facts = _rewritten(pinned, point, shift, signs, limit)
+                form, facts = _rewritten(pinned, point, shift, signs, limit, budget)
             except (ArithmeticError, RecursionError):
                 continue
             if form.size <= MAX_NODES:
@@ -137,17 +138,20 @@ def _rewritten(
     shift: tuple[str, Expr] | None,
     signs: frozenset[str],
     limit: float | None,
+    budget: Budget,
 ) -> tuple[Expr, list[Expr]]:
     back: dict[str, Expr] = {}
     with ctx.workprec(PRECISION):
         values = {name: arb(exact(x)) for name, x in point.items()}
         if shift:
             (name, centre), offset = shift, fresh("offset", point)
-            tidy = Rewriter(values, signs)
+            tidy = Algebra(values, signs)
             back[offset.name] = TreeWriter(tidy).write(tidy.read(Var(name) - centre))
             values[offset.name] = arb(evaluate(back[offset.name], values)).mid()
             expr = substitute(expr, {name: plus(centre, offset)})
-        rewriter = Rewriter({k: _NEARLY_ZERO if x == 0 else x for k, x in values.items()}, signs)
+        rewriter = Rewriter(
+            {k: _NEARLY_ZERO if x == 0 else x for k, x in values.items()}, signs, budget
+        )
         zero = rewriter.read(offset + centre - Var(name)) if shift else None
         writer = TreeWriter(rewriter, limit, zero)
         form = writer.write(rewriter.read(expr))
