@@ -16,9 +16,10 @@ from derive.language.expression import (
     substitute,
 )
 from derive.language.meaning import constant
-from derive.prover.arrays.building import Unsupported
+from derive.prover.arrays.building import Builder, Unsupported
 from derive.prover.arrays.entries import by_entries
 from derive.prover.arrays.letters import by_letters
+from derive.prover.moments import without_moments
 from derive.prover.scope import Scope
 
 # Strictly monotone on the whole of their domains.
@@ -37,6 +38,8 @@ def shows(relation: App, scope: Scope) -> bool:
             if twin != name and not _interchangeable(name, twin, left, right, scope):
                 return False
             right = substitute(right, {twin: Var(name)})
+            if name in Builder(scope.domain.shapes).sizes:
+                return False
             if scope.missing(left) or scope.missing(right):
                 return False  # each set would be drawn from other points
             if _same_order(left, right, _SETS[one] * _SETS[other], name, scope):
@@ -76,7 +79,7 @@ def _guesses(ratio: Expr, scope: Scope) -> Iterator[Expr]:
     """Simpler forms of a ratio. Whichever is used is checked."""
     with suppress(Unsupported):
         entry, lowered = by_entries(ratio, scope)
-        yield lowered.simplify(entry)
+        yield lowered.simplify(without_moments(entry, lowered) or entry)
     if scope.domain.shapes:
         yield by_letters(ratio, scope)
 

@@ -25,6 +25,8 @@ _BY_LETTERS = {"=", "+", "neg", "@", "T", "eye", "inv", "det", "trace", "norm", 
 def shows(relation: App, scope: Scope) -> bool:
     """Whether a relation holds throughout a scope in which it is defined."""
     scope = _without_derivatives(scope)
+    if not _is_smooth(relation, scope):
+        return False
     for goal in _with_values(_differentiated(relation, scope), scope):
         assert isinstance(goal, App)
         narrower = scope.where_defined(goal)
@@ -38,13 +40,16 @@ def shows(relation: App, scope: Scope) -> bool:
 
 
 def _has_entries(goal: App, scope: Scope) -> bool:
-    """Whether there is more to a goal than the letters have seen, in itself or its conditions."""
+    """Whether a goal or its conditions hold more than the letters have seen. Entries are slow."""
+    shapes = scope.domain.shapes
 
     def is_entrywise(node: Expr) -> bool:
-        if isinstance(node, App) and node.head in _BY_LETTERS:
-            return False
         arrays = [child for child in node.children if scope.has_shape(child)]
         match node:
+            case Var(name):  # a matrix of a given size obeys more laws
+                return any(not size.names and size != ONE for size in shapes.get(name, ()))
+            case App(head) if head in _BY_LETTERS:
+                return False
             case App("*"):
                 return len(arrays) > 1
             case App("/", (_, bottom)):
@@ -53,44 +58,36 @@ def _has_entries(goal: App, scope: Scope) -> bool:
                 return True
         return bool(arrays)
 
-    shapes = scope.domain.shapes
-    if any(
-        not size.names
-        for name in goal.names & shapes.keys()
-        for size in shapes[name]
-        if size != ONE
-    ):
-        return True  # a matrix of a given size obeys more laws
     conditions = (c for c in scope.domain.constraints if c.names & shapes.keys())
     return any(is_entrywise(node) for part in (goal, *conditions) for node in walk(part))
 
 
 def _without_derivatives(scope: Scope) -> Scope:
     """The scope with the derivatives in its conditions carried out."""
-    held = [c for c in scope.domain.conditions if c.heads & DERIVATIVES]
+    domain = scope.domain
+    held = [condition for condition in domain.conditions if condition.heads & DERIVATIVES]
     if not held:
         return scope
-    rest = scope.within(Domain(tuple(c for c in scope.domain.conditions if c not in held)))
-    for condition in held:
-        rest = rest.assuming(
-            *(n for n in necessities(condition, scope.domain) if not n.heads & DERIVATIVES)
-        )
-    return rest.assuming(*(_differentiated(condition, rest) for condition in held))
+    known = (*domain.conditions, *(need for c in held for need in necessities(c, domain)))
+    rest = scope.within(Domain().also(*(c for c in known if not c.heads & DERIVATIVES)))
+    return rest.assuming(*(_differentiated(c, rest) if _is_smooth(c, rest) else c for c in held))
+
+
+def _is_smooth(relation: Expr, scope: Scope) -> bool:
+    needs = smoothness(relation, scope.domain.shapes, assumed_to_exist=True)
+    return needs is not None and all(map(scope.shows, needs))
 
 
 def _differentiated(relation: Expr, scope: Scope) -> Expr:
-    """The relation with its derivatives carried out, if that is shown to be right everywhere."""
+    """A smooth relation with its derivatives carried out, if the result is shown to be defined."""
     domain = scope.domain
-    if not relation.heads & DERIVATIVES:
-        return relation
-    with suppress(Unsupported):
-        result = Calculus(dict(domain.shapes)).carry_out(relation)
-        needs = smoothness(relation, domain.shapes, assumed_to_exist=True)
-        known = requirements(relation, domain)
-        new = (need for need in requirements(result, domain) if need not in known)
-        if needs is not None and all(map(scope.shows, (*needs, *new))):
-            scope.note("matrix calculus")
-            return result
+    if relation.heads & DERIVATIVES:
+        with suppress(Unsupported):
+            result = Calculus(dict(domain.shapes)).carry_out(relation)
+            known = requirements(relation, domain)
+            if all(need in known or scope.shows(need) for need in requirements(result, domain)):
+                scope.note("matrix calculus")
+                return result
     return relation
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 
-from derive.language.expression import ONE, ZERO, Expr
+from derive.language.expression import ONE, ZERO, Expr, Num
 from derive.prover.arrays.scalars import Scalars
 from derive.prover.arrays.words import Matrix, Word, Words, identity
 
@@ -100,6 +100,14 @@ class Algebra(Words):
             self.word(part) in self.inverses or (len(part) == 1 and part[0] in self.inverted)
             for part in self.squares(word)
         )
+
+    def is_one_to_one(self, matrix: Matrix) -> bool:
+        """Whether `M` or `M.T @ M` is already known to have an inverse."""
+        for square in (matrix, self.multiply(self.transpose(matrix), matrix)):
+            match square.terms:
+                case [(word, Num())] if square.rows == square.columns and self.is_invertible(word):
+                    return True
+        return False
 
     def squares(self, word: Word) -> list[Word]:
         """A square word cut into as many square words as it can be."""

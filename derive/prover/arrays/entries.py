@@ -24,8 +24,7 @@ from derive.language.expression import (
     with_children,
 )
 from derive.language.meaning import constant
-from derive.language.shapes import shape_of
-from derive.prover.arrays.building import Unsupported
+from derive.prover.arrays.building import Builder, Unsupported
 from derive.prover.arrays.scalars import has_arrays
 from derive.prover.scope import Scope
 
@@ -55,16 +54,14 @@ def by_entries(expr: Expr, scope: Scope) -> tuple[Expr, Scope]:
     return lowered, scope.within(Domain().also(*known))
 
 
-class _Entries:
+class _Entries(Builder):
     """Lowers expressions. An inverse or a determinant becomes a name of which little is known."""
 
     def __init__(self, domain: Domain, taken: Iterable[str]) -> None:
+        super().__init__(domain.shapes)
         self.domain, self.taken = domain, set(taken)
         self.stand_ins: dict[Expr, Var] = {}
         self.bound: frozenset[str] = frozenset()
-
-    def shape(self, expr: Expr) -> Shape:
-        return shape_of(expr, self.domain.shapes)
 
     def new(self, stem: str = "#k") -> Var:
         variable = fresh(stem, self.taken)
@@ -98,6 +95,8 @@ class _Entries:
             for index, size in zip(own, self.shape(array), strict=False)
             if index.names & names
         ]
+        if not all(guard.names <= condition.names | self.sizes for guard in guards):
+            raise Unsupported  # an index that depends on that of a sum
         for size in (shape := self.shape(condition)):
             indices.append(self.new())
             guards.append(_in_range(indices[-1], size))

@@ -66,7 +66,7 @@ class Positivity:
         return Sign.UNKNOWN
 
     def bounds(self, roots: bool) -> Iterator[Expr]:
-        """Cauchy-Schwarz, for the norm of a product and for each two forms with the same symmetric middle."""
+        """Cauchy-Schwarz, for the norm of a product and for two forms with the same middle."""
         for measure, value in list(self.translation.measures.items()):
             match measure:
                 case App("norm", (App("@", factors),)):
@@ -152,15 +152,9 @@ class Positivity:
 
     def _of_product(self, factors: list[Factor]) -> Sign:
         if self._mirrored(factors):
-            last = self._product(factors[-1:])
-            gram = self.algebra.multiply(self.algebra.transpose(last), last)
-            one_to_one = any(
-                len(m.terms) == 1 and m.rows == m.columns and m.terms[0][1] == ONE
-                and self.algebra.is_invertible(m.terms[0][0])
-                for m in (last, gram)
-            )  # fmt: skip
-            inner = self._of_product(factors[1:-1])
-            return inner if one_to_one else min(inner, Sign.SEMIDEFINITE)
+            one_to_one = self.algebra.is_one_to_one(self._product(factors[-1:]))
+            middle = self._of_product(factors[1:-1])
+            return middle if one_to_one else min(middle, Sign.SEMIDEFINITE)
         match factors:
             case [] | [(App("eye"), _)]:
                 return Sign.DEFINITE

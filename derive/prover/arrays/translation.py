@@ -4,10 +4,18 @@ Only what is evaluated at every point is looked into: the inverse in one branch 
 or in a sum that may be empty, need not exist.
 """
 
-from functools import reduce
-
 from derive.language.domain import Domain, Shape
-from derive.language.expression import ONE, App, Expr, Num, Var, app, operands, with_children
+from derive.language.expression import (
+    ONE,
+    App,
+    Expr,
+    Num,
+    Var,
+    app,
+    joined,
+    operands,
+    with_children,
+)
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import constant, definition_of
 from derive.language.shapes import shape_of
@@ -140,7 +148,7 @@ class Translation:
             case App() if is_elementwise(expr) and len(shape) == 1:
                 return algebra.multiply(self._function(expr, shape[0]), algebra.ones(shape[0]))
         symmetric = isinstance(expr, Var) and expr.name in self.domain.symmetric
-        return algebra.named(expr, *(*shape, ONE)[:2], symmetric=symmetric)
+        return algebra.named(expr, shape[0], (*shape, ONE)[1], symmetric=symmetric)
 
     def _unit(self, index: Expr, size: Expr) -> Matrix:
         if size == ONE:
@@ -171,7 +179,7 @@ class Translation:
         )
         weights = (algebra.diagonal(self.matrix(vector)) for vector in vectors)
         if len(matrices) > 1:
-            entries = algebra.named(("*", *sorted(matrices, key=str)), *shape)
+            entries = algebra.named(("*", *sorted(matrices, key=str)), shape[0], shape[1])
             result = algebra.multiply(entries, *weights)
         elif matrices:
             result = algebra.multiply(self.matrix(matrices[0]), *weights)
@@ -179,8 +187,7 @@ class Translation:
             result = algebra.multiply(*weights, algebra.ones(shape[0]))
         else:
             result = self.matrix(vectors[0])
-        values = (algebra.scalars.simplify(self.scalar(factor)) for factor in scalars)
-        return algebra.scale(reduce(algebra.scalars.times, values, ONE), result)
+        return algebra.scale(algebra.scalars.simplify(self.scalar(joined("*", scalars))), result)
 
     def _function(self, call: App, size: Expr) -> Matrix:
         """The diagonal matrix of an elementwise function of vectors."""

@@ -110,7 +110,7 @@ class Words:
 
     def _reduced(self, like: Matrix, terms: Iterable[tuple[Word, Expr]]) -> Matrix:
         waiting: dict[tuple[int, Word], Expr] = {}
-        done = []
+        done: list[tuple[Word, Expr]] = []
         while True:
             for word, factor in terms:
                 self.steps += 1
