@@ -60,6 +60,10 @@ def read_loss(loss: str | Loss, params: Mapping[str, float]) -> tuple[Loss, dict
             "loss must be a library loss's name, 'FILE.py:NAME', or a function of (label, score) "
             "from derive.compile"
         )
+    if hasattr(loss, "problem") and loss.problem.wrt != loss.args[1]:
+        raise InputError(f"the score comes second: compile with args={list(loss.args[::-1])}")
+    if getattr(loss, "backend", "numpy") not in ("numpy", "numba"):
+        raise InputError(f"a fit needs the numpy or numba back end, not {loss.backend}")
     for name in params:
         if name not in loss.parameters:
             hint = suggestion(name, list(loss.parameters)) if loss.parameters else "it takes none"

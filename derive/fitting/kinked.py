@@ -28,7 +28,7 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
     theta, slopes = np.zeros(len(design.factor)), np.zeros(len(kinks))
     settings.report(first_value := objective.at(theta).value)
     sharpness = np.mean(right - left) / (np.mean(np.abs(kinks - np.median(kinks))) or 1.0)
-    share = 1.0  # of the objective, that the gap takes
+    share, failures = 1.0, 0  # the gap, as a share of the objective
 
     for _ in range(_MOST_ROUNDS):
         shapes = np.stack([kinks - slopes / sharpness, left, right]).T
@@ -40,7 +40,8 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
         )
         inner = tolerance if share < 100 * tolerance else min(1e-3, share / 100)
         solution = minimise(rounded, Settings(method, inner, settings.max_iter), theta)
-        if not solution.converged:
+        failures += not solution.converged
+        if failures > 2:  # moving the rounded parts often frees a search that was stuck
             break
         theta, scores = solution.theta, design.scores(solution.theta)
         slopes, earlier, excess = _rounded(sharpness, shapes, scores)[1], slopes, scores - kinks
@@ -53,9 +54,9 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
         settings.report(value)
         mass = len(kinks) if weights is None else weights.sum()
         share, before = gap * mass / (abs(value) + 1e-6 * abs(first_value) + 1e-300), share
-        if share <= tolerance and inner <= tolerance:
+        if solution.converged and share <= tolerance and inner <= tolerance:
             return Solution(theta, True, slopes=slopes if weights is None else slopes * weights)
-        if share > before / 3:
+        if solution.converged and share > before / 3:
             sharpness *= 4
     return Solution(theta, converged=False)
 
@@ -84,9 +85,8 @@ def _two_lines(objective: Objective) -> tuple[Array, Array, Array]:
     for reach in size * np.array([-1e6, -1, -1e-3, 1e-3, 1, 1e6]):
         values, slopes = loss(y, kinks + reach)
         expected = left if reach < 0 else right
-        is_straight = np.abs(values - least - reach * expected) <= 1e-9 * abs(reach) * (
-            right - left
-        )
+        error = np.abs((values - least) / reach - expected)
+        is_straight = error <= 1e-9 * (right - left)
         if not np.all(is_straight & (slopes == expected) & (left < right)):
             raise FitError(
                 "a loss with a kink can be fitted only if it is two straight lines that make a V, "

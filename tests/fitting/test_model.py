@@ -72,6 +72,11 @@ def test_names_stay_text_in_both_displays():
     assert f"{model.stderr[0]:.6g}" in model.summary()
 
 
+def test_a_loss_with_its_arguments_swapped_is_refused():
+    with pytest.raises(derive.InputError, match="score comes second"):
+        derive.fit(X, Y, derive.compile("(f - y)**2", args=["f", "y"], wrt="f"))
+
+
 def test_the_plot_shows_the_history():
     model = derive.fit(X, Y)
     (line,) = model.plot().axes[0].lines

@@ -1,6 +1,6 @@
 """Read columns as numbers, with the decimal mark that the file itself shows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -14,12 +14,11 @@ _OTHER_MARK = {".": ",", ",": "."}
 def read_numbers(source: Source, columns: Sequence[int], mark: str | None) -> dict[int, Array]:
     """Each column's numbers, with NaN where a cell holds none."""
     if source.separator is None:  # Parquet's numbers are not spelled
-        expressions = [f"TRY_CAST(c{k} AS DOUBLE)" for k in columns]
-    else:
-        mark = mark or _decimal_mark(source, columns)
-        expressions = [_number(k, mark) for k in columns]
-    arrays = source.select(f"coalesce({sql}, 'NaN')" for sql in expressions)
-    return dict(zip(columns, arrays, strict=True))
+        return dict(zip(columns, _fetch(source, columns, _plain, "."), strict=True))
+    mark = mark or _decimal_mark(source, columns)
+    numbers = dict(zip(columns, _fetch(source, columns, _plain, mark), strict=True))
+    unread = [k for k in columns if np.isnan(numbers[k]).any()]
+    return numbers | dict(zip(unread, _fetch(source, unread, _spelled, mark), strict=True))
 
 
 def _decimal_mark(source: Source, columns: Sequence[int]) -> str:
@@ -30,12 +29,7 @@ def _decimal_mark(source: Source, columns: Sequence[int]) -> str:
     if not any(is_suspect):
         return "."
     for limit in (200, None):  # the first rows nearly always settle it
-        points, commas = (
-            np.array(
-                source.select((f"coalesce({_number(k, mark)}, 'NaN')" for k in columns), limit)
-            )
-            for mark in ".,"
-        )
+        points, commas = (np.array(_fetch(source, columns, _spelled, m, limit)) for m in ".,")
         unread_by_points, unread_by_commas = np.isnan(points).sum(), np.isnan(commas).sum()
         if np.any(np.isnan(points) != np.isnan(commas)):
             return "." if unread_by_points <= unread_by_commas else ","
@@ -48,12 +42,25 @@ def _decimal_mark(source: Source, columns: Sequence[int]) -> str:
     return "."
 
 
-def _number(column: int, mark: str) -> str:
-    """SQL for a cell as a number with this mark: quickly if it is plain, else by a pattern."""
-    cell, other = f"c{column}", _OTHER_MARK[mark]
-    plain = cell if mark == "." else f"replace(replace({cell}, '.', '?'), ',', '.')"
-    text, separators = f"replace({text_of(column)}, '−', '-')", f"{other} '’\xa0\u202f"
-    pattern = rf"[+-]?(\d*|[1-9]\d?\d?([{separators}]\d\d\d)+)([{mark}]\d*)?([eE][+-]?\d+)?"
-    digits = f"translate({text}, {quoted(mark + separators)}, '.')"
-    spelled = f"CASE WHEN regexp_full_match({text}, {quoted(pattern)}) THEN {digits} END"
-    return f"coalesce(TRY_CAST({plain} AS DOUBLE), TRY_CAST({spelled} AS DOUBLE))"
+def _fetch(
+    source: Source,
+    columns: Sequence[int],
+    reading: Callable[[int, str], str],
+    mark: str,
+    limit: int | None = None,
+) -> list[Array]:
+    casts = (f"coalesce(TRY_CAST({reading(k, mark)} AS DOUBLE), 'NaN')" for k in columns)
+    return source.select(casts, limit)
+
+
+def _plain(column: int, mark: str) -> str:
+    """SQL that quickly respells a cell of bare digits and this mark, and spoils any other."""
+    return f"c{column}" if mark == "." else f"replace(replace(c{column}, '.', '?'), ',', '.')"
+
+
+def _spelled(column: int, mark: str) -> str:
+    """SQL that respells a number with this mark, and perhaps with grouped thousands."""
+    text, groupers = f"replace({text_of(column)}, '−', '-')", f"{_OTHER_MARK[mark]} '’\xa0\u202f"
+    pattern = rf"[+-]?(\d*|[1-9]\d?\d?([{groupers}]\d\d\d)+)([{mark}]\d*)?([eE][+-]?\d+)?"
+    digits = f"translate({text}, {quoted(mark + groupers)}, '.')"
+    return f"CASE WHEN regexp_full_match({text}, {quoted(pattern)}) THEN {digits} END"
