@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import prod
 
+from derive.errors import InputError
 from derive.language.expression import (
     INTEGERS,
     MIRRORED,
@@ -34,11 +35,11 @@ from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.wording import against_zero, both, plainest
 from derive.prover.definedness import requirements
 from derive.prover.derivatives import differentiate
-from derive.prover.relations import MAX_TACTICS
 from derive.prover.scope import Scope
 
 MAX_CASES = 80
 MAX_STEPS = 4000
+MAX_UNKNOWNS = 200  # a question with no answer costs the most
 MAX_SIZE = 1500
 
 
@@ -137,18 +138,17 @@ class Case:
             return True
         if (self.scope, condition) not in self.answers:
             self.step()
-            # Most of these questions have no answer, so they get no long search.
-            self.scope.search.tactics += MAX_TACTICS
-            try:
-                self.answers[self.scope, condition] = self.scope.shows(condition)
-            finally:
-                self.scope.search.tactics -= MAX_TACTICS
+            self.answers[self.scope, condition] = self.scope.shows_directly(condition)
+            if len(self.answers) - sum(self.answers.values()) > MAX_UNKNOWNS:
+                raise Stuck
         return self.answers[self.scope, condition]
 
     def is_whole(self, expr: Expr) -> bool:
         if isinstance(expr, Num):
             return expr.value.denominator == 1
-        return self.shows(app("in", expr, INTEGERS))
+        about = (c for c in self.scope.domain.conditions if c.names & expr.names)
+        is_likely = "floor" in expr.heads or any(head_of(c) in {"in", "forall"} for c in about)
+        return is_likely and self.shows(app("in", expr, INTEGERS))
 
     def holds(self, condition: Expr) -> bool:
         """False means false."""
@@ -296,7 +296,7 @@ def by_cases(method: Callable[[Case], Expr], scope: Scope) -> Closed | None:
     try:
         found = explore(everywhere)
         return found and Closed(found.value, plainest(found.condition, implies))
-    except Stuck:
+    except (Stuck, InputError):  # the second is a constant past the limit of size
         return None
 
 

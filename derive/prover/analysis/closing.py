@@ -4,8 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from derive.errors import InputError
-from derive.language.domain import Domain
+from derive.language.domain import Domain, is_declaration
 from derive.language.expression import (
     INFINITY,
     INTEGERS,
@@ -30,6 +29,7 @@ from derive.language.expression import (
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import constant
 from derive.prover.algebra.ratios import Stuck
+from derive.prover.algebra.solver import Solver
 from derive.prover.analysis.branches import ARITHMETIC, index_range, is_smooth, open_range
 from derive.prover.analysis.cases import Case, Closed, by_cases, head_of, new_variable
 from derive.prover.analysis.integrals import integral, require_integrable
@@ -50,9 +50,10 @@ _BINDERS = {"Integral", "Limit", "Sum", "Product"}
 _POINTWISE = {*ARITHMETIC, *FUNCTIONS, *RELATIONS}
 _GUARDED = {"Piecewise", "Sum", "Product", "and", "or", "not", "given", "forall"}
 _CONTINUOUS = {"+", "*", "neg", "/", "exp", "log", "Abs", "index", "forall", "<", ">", "!="}
-_RESULTS: WeakKeyDictionary[Scope, dict[Expr, tuple[Closed | None, list[str]]]] = (
-    WeakKeyDictionary()
-)
+
+# What each proof has found so far, kept for as long as its solver lives.
+Finding = tuple[Domain | None, Closed | None, list[str]]
+_RESULTS: WeakKeyDictionary[Solver, dict[Expr, Finding]] = WeakKeyDictionary()
 
 
 def closed(expr: Expr, scope: Scope, *, finite: bool = False) -> Closed:
@@ -111,14 +112,25 @@ def _under_guards(expr: App, scope: Scope, finite: bool) -> Closed:
 
 def _of_binder(node: App, scope: Scope) -> Closed | None:
     """A proof asks twice about each node: for its value, and for whether it has one."""
-    known, notes = _RESULTS.setdefault(scope, {}), scope.search.notes
-    if node not in known:
-        start = len(notes)
-        known[node] = _solved(node, scope), notes[start:]
-        del notes[start:]
-    result, methods = known[node]
+    known, notes = _RESULTS.setdefault(scope.search.solver, {}), scope.search.notes
+    domain, result, methods = known.get(node, (None, None, []))
+    if domain != scope.domain:
+        if result and domain and _covers(domain, scope):
+            result = Closed(result.value, _unshown(result.condition, scope))
+        else:
+            start = len(notes)
+            result = _solved(node, scope)
+            methods = notes[start:]
+            known[node] = scope.domain, result, methods
+            del notes[start:]
     notes += methods if result else ()
     return result
+
+
+def _covers(domain: Domain, scope: Scope) -> bool:
+    case, given = Case(scope), set(scope.domain.conditions)
+    extra = (condition for condition in domain.conditions if condition not in given)
+    return all(not is_declaration(c) and not case.unmet(c) and case.shows(c) for c in extra)
 
 
 def _solved(node: App, scope: Scope, of_integral: OfIntegral = integral) -> Closed | None:
@@ -139,7 +151,7 @@ def _solved(node: App, scope: Scope, of_integral: OfIntegral = integral) -> Clos
             body = _plain(body, variable, scope.assuming(*index_range(variable, low, high)))
             method = partial(total, node.head, body, variable, low, high)
         return by_cases(method, scope)
-    except (Stuck, InputError):  # the second is a constant past the limit of size
+    except Stuck:
         return None
 
 

@@ -59,7 +59,7 @@ def _in_unit_range(m: int, place: Fraction) -> Expr:
     if place == 1 and m % 2:  # Euler's values of zeta at the even numbers
         return Num(abs(bernoulli(m + 1)) * 2**m / (m + 1)) * PI ** (m + 1)
     if not m and place in DIGAMMA:
-        return app("polygamma", 0, 1) + formula(DIGAMMA[place])
+        return app("digamma", 1) + formula(DIGAMMA[place])
     if place == Fraction(1, 2):
         return (2 ** (m + 1) - 1) * _in_unit_range(m, Fraction(1))
-    return app("polygamma", m, place)
+    return app("polygamma", m, place) if m else app("digamma", place)

@@ -4,14 +4,16 @@ Inside its radius a power series may be differentiated term by term, so polynomi
 later start need no entries of their own.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import permutations, product
 
 from flint import fmpz
 
 from derive.language.expression import (
     ONE,
+    PI,
     ZERO,
     App,
     Expr,
@@ -46,7 +48,6 @@ class PowerSeries:
 
 
 BINOMIAL = PowerSeries("the binomial series", ("a",), ("1",), "1 > z > -1", "(1 - z)**(-a)")
-_HOMOGENEOUS = "b**a*(b - b*z)**(-a)"  # the same for whole a, and shaped like (x + y)**n
 _ARCSINE = "the series of the arcsine"
 # fmt: off
 SERIES = (
@@ -72,12 +73,17 @@ SERIES = (
 class Hypergeometric:
     """`k**degree * body`, where body(k + 1)/body(k) = z*(k + upper)/(k + lower) and z is not 0."""
 
-    body: Expr
+    factors: Powers
     degree: int
     z: Expr = ONE
-    falling: Expr = ONE  # the b of a factor b**(n - k)
+    falling: Expr = ONE  # the b of the factors b**(n - k)
+    falling_bases: list[Expr] = field(default_factory=list)
     upper: list[Expr] = field(default_factory=list)
     lower: list[Expr] = field(default_factory=list)
+
+    @property
+    def body(self) -> Expr:
+        return tree({self.factors: ONE})
 
 
 def hypergeometric(powers: Powers, algebra: Algebra) -> Hypergeometric | None:
@@ -86,7 +92,7 @@ def hypergeometric(powers: Powers, algebra: Algebra) -> Hypergeometric | None:
     if degree is None or degree < 0:
         return None
     factors = without(powers, algebra.variable)
-    term = Hypergeometric(tree({factors: ONE}), degree)
+    term = Hypergeometric(factors, degree)
 
     def line(expr: Expr) -> tuple[Expr, int]:
         intercept, slope = algebra.line(expr) or (case.tidy(expr), ZERO)
@@ -112,7 +118,11 @@ def hypergeometric(powers: Powers, algebra: Algebra) -> Hypergeometric | None:
                     term.z *= app("exp", power)
                 case App("**", (root, exponent)), int(count) if not algebra.varies(root):
                     term.z *= root ** (rate := line(exponent)[1] * count)
-                    term.falling *= root ** max(-rate, 0)
+                    if rate < 0:
+                        term.falling *= root**-rate
+                        term.falling_bases.append(base)
+                case App("sin" | "cos", (angle,)), int(count):  # (-1)**k, as a wave
+                    term.z *= lift(-1) ** (line(angle / PI)[1] * count)
                 case App("+"), int(count) if -MAX_DEGREE <= count < 0 and algebra.line(base):
                     intercept, slope = line(base)
                     include(intercept, slope, -count)
@@ -139,38 +149,72 @@ def hypergeometric(powers: Powers, algebra: Algebra) -> Hypergeometric | None:
     return term
 
 
-def stored_sum(term: Hypergeometric, first: Expr, case: Case, *, ends: bool = False) -> Expr | None:
-    """The sum over all k, where `first` is the body at 0. A series that `ends` has no radius."""
-    if term.degree > MAX_DEGREE:
-        return None
-    for series in [BINOMIAL] if ends else SERIES:
-        for start, weights, values in _alignments(series, term, case):
-            coefficients: list[Expr] = [ONE]
-            for j in range(start):
-                rises, falls = (
-                    joined("*", (formula(text, **values) + j for text in texts))
-                    for texts in (series.upper, series.lower)
-                )
-                coefficients.append(coefficients[-1] * term.z * rises / falls)
-            lead = coefficients.pop() * joined("*", (weight + start for weight in weights))
-            if case.is_zero(lead):
-                continue
-            if not ends and not _converges(series, term.z, case):
-                break
-            weights += [lift(-start)] * term.degree
-            total, z = formula(_HOMOGENEOUS if ends else series.value), Var("z")
-            for weight in weights:
-                total = plus(times(z, differentiate(total, z)), times(weight, total))
-            skipped = (
-                coefficient * joined("*", (weight + j for weight in weights))
-                for j, coefficient in enumerate(coefficients)
+@dataclass(frozen=True)
+class Alignment:
+    """The body is a multiple of the stored term at j = k + start, times each (j + weight)."""
+
+    start: int
+    weights: tuple[Expr, ...]
+    values: dict[str, Expr]
+
+    def head(self, series: PowerSeries, z: Expr) -> list[Expr]:
+        """The stored terms up to `start`."""
+        terms: list[Expr] = [ONE]
+        for j in range(self.start):
+            rises, falls = (
+                joined("*", (formula(text, **self.values) + j for text in texts))
+                for texts in (series.upper, series.lower)
             )
-            total = substitute(total, {"z": term.z, "b": term.falling, **values}) - joined(
-                "+", skipped
-            )
-            case.scope.note("the binomial theorem" if ends else series.name)
-            return case.defined(first * total / lead)
+            terms.append(terms[-1] * z * rises / falls)
+        return terms
+
+
+def power_series(term: Hypergeometric, first: Expr, case: Case) -> Expr | None:
+    """The sum over all k, where `first` is the body at 0."""
+    for series in SERIES:
+        if (alignment := _aligned(series, term, case)) and _converges(series, term.z, case):
+            case.scope.note(series.name)
+            whole_sum, skipped, lead = _weighted(series, series.value, term, alignment)
+            return case.defined(first * (whole_sum - skipped) / lead)
     return None
+
+
+def binomial_sum(term: Hypergeometric, last: Expr, algebra: Algebra) -> Expr | None:
+    """A binomial series that ends at `last`, for any z, in the shape of (x + y)**n."""
+    case, k = algebra.case, algebra.variable.name
+    if not (alignment := _aligned(BINOMIAL, term, case)):
+        return None
+    whole_sum, skipped, lead = _weighted(BINOMIAL, "(b - b*z)**(-a)", term, alignment)
+    b, start = term.falling, alignment.start
+    # The body at 0, over b**last.
+    first = joined("*", (
+        substitute(base**power, {k: last if base in term.falling_bases else ZERO})
+        for base, power in term.factors
+    ))  # fmt: skip
+    case.scope.note("the binomial theorem")
+    total = whole_sum - skipped * b ** (last + start) if start else whole_sum
+    return case.defined(first * total / (lead * b**start))
+
+
+def _weighted(
+    series: PowerSeries, value: str, term: Hypergeometric, alignment: Alignment
+) -> tuple[Expr, Expr, Expr]:
+    """The weighted series from j = 0, its terms before the start, and the body at the start."""
+    weights = [*alignment.weights, *[lift(-alignment.start)] * term.degree]
+    total, z = formula(value), Var("z")
+    for weight in weights:  # z*d/dz multiplies the j-th term by j
+        total = plus(times(z, differentiate(total, z)), times(weight, total))
+    *before, at_start = alignment.head(series, term.z)
+    skipped = (stored * _product(weights, j) for j, stored in enumerate(before))
+    return (
+        substitute(total, {"z": term.z, "b": term.falling, **alignment.values}),
+        joined("+", skipped),
+        at_start * _product(alignment.weights, alignment.start),
+    )
+
+
+def _product(weights: Iterable[Expr], j: int) -> Expr:
+    return joined("*", (weight + j for weight in weights))
 
 
 def chu_vandermonde(term: Hypergeometric, first: Expr, last: Expr, case: Case) -> Expr | None:
@@ -204,22 +248,34 @@ def _converges(series: PowerSeries, z: Expr, case: Case) -> bool:
     return all(case.sign(sides[0] - sides[1]) > 0 for sides in needs if sides)
 
 
-def _alignments(
-    series: PowerSeries, term: Hypergeometric, case: Case
-) -> Iterator[tuple[int, list[Expr], dict[str, Expr]]]:
-    """Ways to write the body as the stored term at j = k + start, times factors (j + weight)."""
-    if (len(series.upper), len(series.lower)) != (len(term.upper), len(term.lower)):
-        return
+def _aligned(series: PowerSeries, term: Hypergeometric, case: Case) -> Alignment | None:
+    sizes = (len(term.upper), len(term.lower))
+    if sizes != (len(series.upper), len(series.lower)) or term.degree > MAX_DEGREE:
+        return None
     orders = product(range(MAX_SHIFT + 1), permutations(term.upper), permutations(term.lower))
     for start, upper, lower in orders:
-        values = {"a": case.tidy(upper[0] - start)} if series is BINOMIAL else {}
-        weights: list[Expr] = []
-        sides = [(series.lower, lower, -1)] + [(series.upper, upper, 1)] * (not values)
-        for text, actual, direction in ((*p, d) for *s, d in sides for p in zip(*s, strict=True)):
-            stored = case.tidy(formula(text))
-            gap = whole(case.tidy(actual - stored - start)) if isinstance(actual, Num) else None
-            if gap is None or not 0 <= gap * direction <= MAX_SHIFT:
-                break
-            weights += [case.tidy(stored + i) for i in range(min(gap, 0), max(gap, 0))]
+        below = _weights(series.lower, lower, start, -1)
+        above: tuple[Expr, ...] | None
+        if series is BINOMIAL:
+            above, values = (), {"a": case.tidy(upper[0] - start)}
         else:
-            yield start, weights, values
+            above, values = _weights(series.upper, upper, start, 1), {}
+        if above is not None and below is not None:
+            alignment = Alignment(start, (*above, *below), values)
+            lead = alignment.head(series, ONE)[-1] * _product(alignment.weights, start)
+            if not case.is_zero(lead):
+                return alignment
+    return None
+
+
+def _weights(
+    stored: Iterable[str], actual: Iterable[Expr], start: int, direction: int
+) -> tuple[Expr, ...] | None:
+    """A linear factor raises an upper parameter by one, or lowers a lower one."""
+    weights: list[Expr] = []
+    for own, value in zip(map(Fraction, stored), actual, strict=True):
+        gap = value.value - own - start if isinstance(value, Num) else None
+        if gap is None or gap * direction not in range(MAX_SHIFT + 1):
+            return None
+        weights += [lift(own + i) for i in range(min(int(gap), 0), max(int(gap), 0))]
+    return tuple(weights)

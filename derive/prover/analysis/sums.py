@@ -23,7 +23,12 @@ from derive.language.expression import (
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.branches import Break, index_range, without_kinks
 from derive.prover.analysis.cases import Absent, Case, head_of, whole
-from derive.prover.analysis.hypergeometric import chu_vandermonde, hypergeometric, stored_sum
+from derive.prover.analysis.hypergeometric import (
+    binomial_sum,
+    chu_vandermonde,
+    hypergeometric,
+    power_series,
+)
 from derive.prover.analysis.limits import finite_limit, infinite, is_integrable, one_sided
 from derive.prover.analysis.rational import partial_fractions, with_irreducible_bases
 from derive.prover.analysis.terms import Algebra, Powers, Terms, tree, without
@@ -147,7 +152,7 @@ def _finite_term(powers: Powers, last: Expr, algebra: Algebra) -> Expr | None:
         case [], []:
             return first * _power_sum(term.degree, term.z, last + 1, case)
         case [a], [b] if case.tidy(a + last) == ZERO and whole(b):
-            return stored_sum(term, first, case, ends=True)
+            return binomial_sum(term, last, algebra)
         case [a], [b] if term.z == ONE and not term.degree:
             case.scope.note("telescoping")
             ends = _at(term.body, last, algebra) * (last + a) - first * (b - 1)
@@ -212,7 +217,7 @@ def _series_term(powers: Powers, algebra: Algebra) -> Expr | None:
     if not (term := hypergeometric(powers, algebra)):
         return None
     first = _at(term.body, ZERO, algebra)
-    if value := stored_sum(term, first, algebra.case):
+    if value := power_series(term, first, algebra.case):
         return value
     signs = [base for base, _ in powers if head_of(base) in {"**", "exp"}]
     reciprocal = _reciprocal(without(powers, *signs), algebra)
