@@ -174,7 +174,8 @@ def apply_laws_to_index(field: Field, index: Var) -> None:
 
 def _apply(field: Field, instance: Expr) -> None:
     entries = {node for node in walk(instance) if isinstance(node, App) and node.head == "index"}
-    may_apply = field.nesting < MAX_NESTING or len(entries) == 1  # one entry leads to no other
+    leads_nowhere = len(entries) == 1 and not instance.heads & {"Sum", "Product"}
+    may_apply = field.nesting < MAX_NESTING or leads_nowhere
     if may_apply and ("applied", instance) not in field.memory:
         field.memory["applied", instance] = True
         field.nesting += 1
