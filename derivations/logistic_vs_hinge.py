@@ -1,4 +1,4 @@
-from derive.derivation import Derivation, both_sides, expand, fold, jensen, unfold
+from derive.derivation import Derivation, both_sides, cite, expand, fold, jensen, unfold
 
 d = Derivation(
     "The logistic loss beside the hinge loss",
@@ -41,11 +41,16 @@ d.text("For the logistic loss it is the log-odds, from which `p` can be read bac
     .equals("log(1)", "the symmetry of the logistic function")
     .equals("0", "the logarithm of 1")
 )
+d.text("No other score does as well, since the slope vanishes only there.")
+(
+    d.chain("diff(R(f), f)", name="slope")
+    .equals("-p*sigmoid(-f) + (1 - p)*sigmoid(f)", "chain rule")
+    .equals("-p*(1 - sigmoid(f)) + (1 - p)*sigmoid(f)", "the symmetry of the logistic function")
+    .rewrite(expand())
+)
 (
     d.equation("diff(R(f), f) = 0", name="only_optimum")
-    .iff("-p*sigmoid(-f) + (1 - p)*sigmoid(f) = 0", "differentiate")
-    .iff("-p*(1 - sigmoid(f)) + (1 - p)*sigmoid(f) = 0", "the symmetry of the logistic function")
-    .rewrite(expand())
+    .rewrite(cite("slope"))
     .rewrite(both_sides("_ + p"))
     .iff("f = logit(p)", "the log-odds invert the logistic function")
 )

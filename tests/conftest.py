@@ -1,4 +1,6 @@
 import json
+import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
@@ -28,3 +30,20 @@ def run_derive(tmp_path, monkeypatch):
 @pytest.fixture
 def json_report(run_derive):
     return lambda *arguments: json.loads(run_derive(*arguments, "--output-format", "json").stdout)
+
+
+@pytest.fixture
+def pdflatex(tmp_path):
+    """Compile a document and return its log."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("needs pdflatex: install texlive-latex-recommended")
+
+    def run(source):
+        (tmp_path / "main.tex").write_text(source, encoding="utf-8")
+        command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "main.tex"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
+        log = done.stdout.decode(errors="replace")
+        assert done.returncode == 0, log[-3000:]
+        return log
+
+    return run

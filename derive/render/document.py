@@ -20,7 +20,7 @@ LONG_REASON = 70  # characters
 SHORT_VALUE = 40  # characters; a longer one is set as text, which can be broken
 _PREAMBLE = r"""\documentclass[11pt,fleqn]{article}
 \usepackage[a4paper,margin=2.2cm]{geometry}
-\usepackage{amsmath,amssymb}
+\usepackage{amsmath,amssymb,graphicx}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.6em}
 \setlength{\mathindent}{1.5em}
@@ -42,7 +42,8 @@ def document(
     blocks = (block for d in derivations for block in writer.derivation(d, heading))
     body = "\n\n".join(blocks)
     if fragment:
-        return f"% Needs \\usepackage{{amsmath,amssymb}}.\n{body}\n"
+        packages = "amsmath,amssymb" + ",graphicx" * (r"\resizebox" in body)
+        return f"% Needs \\usepackage{{{packages}}}.\n{body}\n"
     return "\n".join(
         [_PREAMBLE, *stand_ins(body), r"\begin{document}", "", body, "", "\\end{document}\n"]
     )

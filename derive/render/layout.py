@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from derive.language.expression import Expr
+from derive.language.expression import App, Expr
 from derive.language.latex.printer import Printer
 
 BREAK = "\n"
@@ -69,6 +69,13 @@ class _Breakable(Printer):
             return super().fenced(inner.replace(BREAK, " "), opening, closing)
         return rf"\biggl{opening}{inner}\biggr{closing}"
 
+    def function(self, call: App, bare: bool = True) -> str:
+        whole = super().function(call, bare)
+        if width(whole) < self.room or call.head not in {"Abs", "sqrt"}:
+            return whole
+        inner = self.write(call.args[0])
+        return self.fenced(inner, "|", "|") if call.head == "Abs" else self.fenced(inner) + "^{1/2}"
+
     def fraction(self, top: str, bottom: str) -> str:
         if max(width(top), width(bottom)) < self.room:
             return super().fraction(top, bottom)
@@ -96,7 +103,12 @@ def rows(expr: Expr, printer: Printer, room: float) -> list[str]:
             after_comma = filled and filled[-1].endswith(",")
             filled.append(r"\times " + piece if continues_product and not after_comma else piece)
             used = width(filled[-1])
-    return filled
+    return [row if width(row) <= room else _shrunk(row, room) for row in filled]
+
+
+def _shrunk(row: str, room: float) -> str:
+    """The last resort, for what has no place to break: a long exponent, or a long case."""
+    return rf"\resizebox{{{room - 2:.0f}em}}{{!}}{{$\displaystyle {row}$}}"
 
 
 def _pieces(latex: str, room: float) -> Iterator[str]:

@@ -149,11 +149,11 @@ def test_a_cited_result_keeps_its_own_definitions(d):
 
 def test_a_law_is_tested_and_what_rests_on_it_says_so(d):
     d.law("sin(x) = x", "for small angles")
-    wendel = d.law("gamma(x + s) <= x**s*gamma(x)", "Wendel", where=["x > 0", "0 < s < 1"])
-    d.chain("gamma(a + b)", where=["a > 1", "0 < b < 1/2"]).rewrite(cite(wendel, x="a"))
+    hermite = d.law("Sum(floor(x + k/n), (k, 0, n - 1)) = floor(n*x)", "Hermite")
+    d.chain("1 + floor(m*a)", where=["m in Z", "m > 2"]).rewrite(cite(hermite, n="m"))
     steps = d.verify()
     assert [step.result.verdict for step in steps] == ["refuted", "given", "given"]
-    assert "assuming gamma(x + s) <=" in steps[-1].result.reason
+    assert "assuming Sum(floor(" in steps[-1].result.reason
     d.parts.pop(0)
     d.define("L(y, f) = (f - y)**2")
     d.export("L(y, f)", name="loss")

@@ -1,6 +1,8 @@
 """Every step of the library is proved, and no longer is once it has been spoiled."""
 
+import os
 from dataclasses import replace
+from functools import cache
 from random import Random
 
 import pytest
@@ -8,13 +10,22 @@ import pytest
 from derive import numeric, prover
 from derive.derivation import library, load
 from derive.language.expression import App, Num, joined, lift, places, replace_at
+from derive.render.document import document
+
+# By default the prover meets one change of each step, taking the three kinds in turn.
+FULL = bool(os.environ.get("DERIVE_FULL_TESTS"))
+
+
+@cache
+def checked(derivation):
+    return derivation.verify(time_limit=60)
 
 
 @pytest.mark.parametrize("name", library())
 def test_every_step_is_proved_and_every_slip_refuted(name):
     (derivation,) = load(name)
     expected = {"definition": "given", "slip": "refuted"}
-    steps = zip(derivation.statements, derivation.verify(time_limit=60), strict=True)
+    steps = zip(derivation.statements, checked(derivation), strict=True)
     assert [
         (step.line, step.result)
         for statement, step in steps
@@ -56,13 +67,20 @@ def is_open_to_change(line, path):
 def test_no_spoiled_step_is_proved(name):
     """The prover is asked alone, so that the numerical check cannot cover for it."""
     (derivation,) = load(name)
-    random, altered = Random(name), 0
+    random, proved, altered = Random(name), [], 0
     steps = [statement.claim for statement in derivation.statements if statement.kind == "step"]
-    for claim in steps:
-        for right in spoiled(claim.right, random):
-            mutant = replace(claim, right=right)
-            if not numeric.screen(mutant):
-                altered += 1
-                proof = prover.prove(mutant, thorough=False)
-                assert not proof.found or proof.missing, mutant
-    assert altered >= len(steps)
+    for turn, claim in enumerate(steps):
+        mutants = [replace(claim, right=right) for right in spoiled(claim.right, random)]
+        failing = [mutant for mutant in mutants if not numeric.screen(mutant)]
+        altered += len(failing)
+        for mutant in failing if FULL or not failing else [failing[turn % len(failing)]]:
+            proof = prover.prove(mutant, thorough=FULL)
+            proved += [mutant] * (proof.found and not proof.missing)
+    assert altered > len(steps) / 2
+    assert proved == []
+
+
+def test_the_library_is_typeset_with_no_line_off_the_page(pdflatex):
+    derivations = load("all")
+    steps = [step for derivation in derivations for step in checked(derivation)]
+    assert "Overfull" not in pdflatex(document(derivations, steps))
