@@ -6,6 +6,7 @@ import sympy
 from sympy.core.random import seed
 
 from derive.language.claim import read_claim
+from derive.language.expression import App, Num
 from derive.language.symbolic import to_sympy
 
 SIGNS = {"<": "negative", "<=": "nonpositive", ">": "positive", ">=": "nonnegative"}
@@ -27,6 +28,17 @@ def by_equals(left, relation, right):
     return left.equals(right) if relation == "=" else None
 
 
+def converted(side, domain):
+    """The bridge gives signs to symbols; sequences get theirs here."""
+    result = to_sympy(side, domain)
+    for condition in domain.constraints:
+        match condition:
+            case App("forall", (App(">" | ">=" as sign, (App("index", (name, *_)), Num(0))), _)):
+                signed = sympy.IndexedBase(str(name), **{SIGNS[sign]: True})
+                result = result.xreplace({sympy.IndexedBase(str(name), real=True): signed})
+    return result.doit()
+
+
 def judge(job):
     """The verdict, and the processor time that SymPy took."""
     method, case = job
@@ -34,7 +46,7 @@ def judge(job):
     seed(0)
     start = time.process_time()
     try:
-        left, right = (to_sympy(side, claim.domain).doit() for side in claim.statement.args)
+        left, right = (converted(side, claim.domain) for side in claim.statement.args)
         answer = method(left, claim.relation, right)
     except Exception:  # SymPy gives up in many ways
         answer = None
