@@ -28,7 +28,7 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
     theta, slopes = np.zeros(len(design.factor)), np.zeros(len(kinks))
     settings.report(first_value := objective.at(theta).value)
     sharpness = np.mean(right - left) / (np.mean(np.abs(kinks - np.median(kinks))) or 1.0)
-    share, failures = 1.0, 0  # the gap, as a share of the objective
+    share = 1.0  # the gap, as a share of the objective
 
     for _ in range(_MOST_ROUNDS):
         shapes = np.stack([kinks - slopes / sharpness, left, right]).T
@@ -40,8 +40,7 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
         )
         inner = tolerance if share < 100 * tolerance else min(1e-3, share / 100)
         solution = minimise(rounded, Settings(method, inner, settings.max_iter), theta)
-        failures += not solution.converged
-        if failures > 2:  # moving the rounded parts often frees a search that was stuck
+        if not solution.converged:
             break
         theta, scores = solution.theta, design.scores(solution.theta)
         slopes, earlier, excess = _rounded(sharpness, shapes, scores)[1], slopes, scores - kinks
@@ -54,9 +53,9 @@ def minimise_kinked(objective: Objective, settings: Settings) -> Solution:
         settings.report(value)
         mass = len(kinks) if weights is None else weights.sum()
         share, before = gap * mass / (abs(value) + 1e-6 * abs(first_value) + 1e-300), share
-        if solution.converged and share <= tolerance and inner <= tolerance:
+        if share <= tolerance and inner <= tolerance:
             return Solution(theta, True, slopes=slopes if weights is None else slopes * weights)
-        if solution.converged and share > before / 3:
+        if share > before / 3:
             sharpness *= 4
     return Solution(theta, converged=False)
 

@@ -21,7 +21,7 @@ from derive.fitting.kinked import minimise_kinked
 from derive.fitting.nonconvex import minimise_nonconvex
 from derive.fitting.objective import Objective
 
-Solver = Callable[[Objective, Settings], Solution]
+Solver = Callable[..., Solution]  # of an objective, settings and perhaps a start
 
 _PATIENCE = 40  # iterations without a penalty, before separation is suspected
 
@@ -106,14 +106,14 @@ def _solve_unpenalised(
                 "these data ever better. Set l2 above zero"
             )
 
-    if solve is not minimise or settings.max_iter <= _PATIENCE:
+    if solve is minimise_kinked or settings.max_iter <= _PATIENCE:
         solution = solve(objective, settings)
     else:
         solution = solve(objective, replace(settings, max_iter=_PATIENCE))
         if not solution.converged:
             require_no_separation(solution)
             rest = replace(settings, max_iter=settings.max_iter - _PATIENCE)
-            solution = minimise(objective, rest, solution.theta)
+            solution = solve(objective, rest, solution.theta)
     require_no_separation(solution)
     return solution
 
