@@ -133,6 +133,6 @@ def generate(seed):
     for name, options in _DECLARATIONS.items():
         where += filter(None, rng.choice(options).split(" ;; ")) if name in names else ()
     for name in sorted(names & {"x", "y"}):
-        count = rng.choice((0, 1, 1, 1, 2))
+        count = rng.choice((0, 0, 1, 1, 1, 1, 1, 2))
         where += [rng.choice(_options(_CONDITIONS)).replace("@", name) for _ in range(count)]
     return Case(topic, left, relation, right, tuple(dict.fromkeys(where)))

@@ -118,6 +118,20 @@ LAWS = {
         1/{a} > 1/({a} + {p})
         {p}**{a} < {p}**({a} + 1)
         (1 + x)**n >= 1 + n*x ;; n in Z
+        {a}*{p} <= {b}*{p} ;; x <= y
+        {a}**{m} <= {b}**{m} ;; x <= y
+        {p}**{a} >= {q}**{a}
+        sigmoid({a})*sigmoid(-{a}) <= 1/4
+        log(1 + {a}) >= {a}/(1 + {a})
+        cosh({a}) <= exp({a}**2/2)
+        cos({a}) >= 1 - {a}**2/2
+        atan({a}) < erf({a}) + {m}
+        gamma({a}) > {m}
+        digamma({a}) < log({a})
+        log(x*{p} + (1 - x)*{q}) >= x*log({p}) + (1 - x)*log({q})
+        x*log(x/y) >= x - y
+        diff({a}, x) >= 0
+        diff({p}, x, 2) >= 0
     """,
     "derivatives": """
         diff({a}*{b}, x) = diff({a}, x)*{b} + {a}*diff({b}, x)
@@ -162,6 +176,15 @@ LAWS = {
         Sum(1/(i*(i + 1)), (i, {k}, n)) = 1/{k} - 1/(n + 1)
         Sum({g}**2, (i, {k}, n)) > 0
         Sum({g}, (i, 1, n))**2 <= n*Sum({g}**2, (i, 1, n))
+        Sum({g}, (i, 1, n)) >= Sum({h}, (i, 1, n))
+        Sum({g}, (i, 1, n)) >= u[j] ;; j in Z ;; 1 <= j <= n
+        Product({g}, (i, {k}, n)) > 0
+        Sum(1/i**{k}, (i, 1, n)) <= 2 - 1/n
+        Product(i + {a}, (i, 1, n)) = gamma(n + {a} + 1)/gamma({a} + 1)
+        Product(u[i + 1]/u[i], (i, 1, n)) = u[n + 1]/u[1]
+        Sum(binomial(n, i)*{a}**i, (i, 0, n)) = (1 + {a})**n
+        Sum(u[n + 1 - i]*i, (i, 1, n)) = Sum(u[i]*(n + 1 - i), (i, 1, n))
+        log(Sum(u[i]*v[i], (i, 1, n))) >= Sum(u[i]*log(v[i]), (i, 1, n)) ;; Sum(u[i], (i, 1, n)) = 1
         Sum(u[i]*{a}, (i, 1, n)) = {a} ;; Sum(u[i], (i, 1, n)) = 1
     """,
     "integrals and limits": """
@@ -177,6 +200,17 @@ LAWS = {
         Integral(1/({a}**2 + t**2), (t, 0, oo)) = pi/(2*{a})
         Integral(t/(1 + t**2)**{k}, (t, -oo, oo)) = 0
         Integral(Abs(t), (t, 0, {a})) = {a}**2/2
+        Integral(t**(x - 1)*(1 - t)**(y - 1), (t, 0, 1)) = beta(x, y)
+        Integral(t**{a}*exp(-y*t), (t, 0, oo)) = gamma({a} + 1)/y**({a} + 1)
+        Integral(exp(-{a}*t**2 + y*t), (t, -oo, oo)) = sqrt(pi/{a})*exp(y**2/(4*{a}))
+        Integral(exp(-Abs(t - y)*{a}), (t, -oo, oo)) = 2/{a}
+        Integral(log(t), (t, y, x)) = xlogy(x, x) - xlogy(y, y) - x + y
+        Integral(1/cos(t)**2, (t, 0, x)) = tan(x)
+        Integral(1/(t - x), (t, 0, 1)) = log(Abs((1 - x)/x))
+        Sum(1/((i + x)*(i + x + 1)), (i, 1, oo)) = 1/(x + 1)
+        Limit(({a}**t - 1)/t, t, 0) = log({a})
+        Limit(t**{a}*exp(-y*t), t, oo) = 0
+        Limit(softplus(t*{a})/t, t, oo) = Max({a}, 0)
         Integral(x*y, (x, 0, x)) = x**2*y/2
         diff(Integral(sin(t)*y, (t, 0, {a})), x) = sin({a})*y*diff({a}, x)
         Sum({a}**i, (i, {k}, oo)) = {a}**{k}/(1 - {a})
@@ -207,6 +241,12 @@ LAWS = {
         {r} @ {M} @ {s} = {s} @ {M}.T @ {r}
         {r} @ {M} @ {r} >= 0
         {r} @ S @ {r} > 0
+        {r} @ inv({M}) @ {r} >= 0
+        det({M}) > 0
+        trace({M} @ {N}) >= 0
+        det(eye(d) + {M} @ {N}) = det(eye(d) + {N} @ {M})
+        inv({M} + {N}) = inv({M}) - inv({M}) @ {N} @ inv({M} + {N})
+        ({M}*{N}) @ {r} = {M} @ ({N} @ {r})
         diag({r}) @ {s} = {r}*{s}
         {M}*{r} = {M} @ diag({r})
         norm(x*{r}) = x*norm({r})
@@ -233,6 +273,9 @@ LAWS = {
         E[{U}/{V}] = E[{U}]/E[{V}]
         E[exp({U})] >= exp(E[{U}])
         Var[{U}] > 0
+        Cov[{U}, {V}]**2 <= Var[{U}]*Var[{V}]
+        E[{U}*{V}] >= 0
+        E[{U}**3] >= E[{U}]**3
         E[X**2] = E[X] ;; X in {{0, 1}}
     """,
     "optima": """
@@ -241,6 +284,9 @@ LAWS = {
         argmin({a}, x) = argmin({a}**2, x)
         argmin({a}, x) = argmin(y*{a}, x)
         argmax({a}, x) = argmin(1/{a}, x)
+        argmin((x - y)**2 + {p}, x) = argmax(exp(-(x - y)**2)/{p}, x)
+        argmin((x - {m})**2*{p}, x) = argmin(Abs(x - {m}), x)
+        argmin(x**2 + y*x, x) = argmin({m}*(x + y/2)**2, x)
         argmax({a}, x) = argmin(exp(-{a}), x)
     """,
 }

@@ -81,7 +81,7 @@ def _against_refutation(case, counterexample):
         try:
             if case.topic == "optima":
                 orders = [_ranking(side, case, point) for side in (case.left, case.right)]
-                return ["the objectives rank alike"] if orders[0] == orders[1] else []
+                return ["the objectives rank alike"] if orders[0] == orders[1] else [None]
             if not _is_in_domain(case, point):
                 return [f"{counterexample} is outside the domain"]
             if not _holds(case, point):
