@@ -35,13 +35,16 @@ class Worst:
     accurate: float  # the share of points within ACCURATE
     points: int
 
+    @property
+    def place(self) -> str:
+        return ", ".join(f"{name} = {x:.6g}" for name, x in self.at.items())
+
     def __str__(self) -> str:
-        place = ", ".join(f"{name} = {x:.6g}" for name, x in self.at.items())
-        summary = f"{self.output}, {self.dtype}: worst {self.ulps:.3g} ULP at {place}"
+        summary = f"{self.output}, {self.dtype}: worst {self.ulps:.3g} ULP at {self.place}"
         if self.ulps <= POOR:
             return summary
         share = f"{self.accurate:.1%} of {self.points} points are within {ACCURATE} ULP"
-        return f"{summary}. POOR: it gives {self.result:.6g} for {self.truth:.6g}; {share}"
+        return f"{summary}. POOR: it gives {self.result!r} for {self.truth!r}; {share}"
 
 
 @dataclass(frozen=True)

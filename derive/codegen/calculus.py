@@ -62,6 +62,8 @@ def exact_outputs(problem: Problem) -> dict[str, Expr]:
     gradient = differentiate(transform(branched(problem.formula), beside), wrt)
     outputs = {"value": problem.formula, "gradient": gradient}
     outputs["hessian"] = differentiate(gradient, wrt)
+    if not is_kinked(problem) and not branched(problem.formula).heads & {"=", "!="}:
+        outputs["gradient"] = differentiate(branched(problem.formula), wrt)  # no side to take
     return outputs | ({"mean": problem.mean} if problem.mean is not None else {})
 
 

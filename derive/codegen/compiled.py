@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import Any
 
 from derive.codegen import backends
-from derive.codegen.accuracy import Accuracy, measure
-from derive.codegen.backends.python import identifier, safe_names
+from derive.codegen.accuracy import POOR, Accuracy, measure
+from derive.codegen.backends.python import identifier, safe_names, typeset
 from derive.codegen.problems import names_a_loss, read_problem
 from derive.codegen.program import OUTPUTS, Problem
 from derive.codegen.search import build
@@ -61,10 +61,13 @@ class Compiled:
     def __repr__(self) -> str:
         return f"<compiled for {self.backend}: {self.problem.formula}>"
 
-    def _repr_html_(self) -> str:
-        from derive.codegen.display import as_html
-
-        return as_html(self.problem, self.backend, self.accuracy)
+    def _repr_markdown_(self) -> str:
+        rows = (
+            f"| {w.output}, {w.dtype} | {w.ulps:.3g}{' (poor)' * (w.ulps > POOR)} | `{w.place}` |"
+            for w in self.accuracy.outputs
+        )
+        heading = f"| {self.backend} | Worst error, ULP | At |\n|---|---|---|"
+        return f"{typeset(self.problem)}\n\n{heading}\n" + "\n".join(rows)
 
     @cached_property
     def accuracy(self) -> Accuracy:

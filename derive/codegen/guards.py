@@ -106,9 +106,10 @@ def learn(bins: Mapping[Expr, Bins], gains: NDArray, dtype: type) -> tuple[list[
         whole, signed = signed[:, -1:], signed[:, :-1]
         return np.stack([signed, whole - signed, sized, whole - sized], axis=1)
 
-    def best(scores: NDArray) -> Cut:
+    def best(scores: NDArray, slack: float = 0) -> Cut:
         """Of equally good cuts, one on the simplest feature, in the middle of its free play."""
-        ties = scores >= scores.max() - 1e-9 * abs(scores.max())
+        tops = scores.max(axis=(1, 2), keepdims=True)
+        ties = (scores >= tops - 1e-9 * np.abs(tops)) & (tops >= tops.max() - slack)
         feature, kind, _ = np.unravel_index(ties.argmax(), ties.shape)
         places = ties[feature, kind, : middle if kind >= _SIZE_AT_MOST else None].nonzero()[0]
         return Cut(names[feature], int(kind), int(places[len(places) // 2]))
@@ -125,5 +126,5 @@ def learn(bins: Mapping[Expr, Bins], gains: NDArray, dtype: type) -> tuple[list[
         cuts.remove(cut)
         scores = sums(mask := kept(cuts))
         if scores.max() > gains[mask].sum() + price:
-            cuts.append(best(scores))
+            cuts.append(best(scores, min(price, 30)))
     return cuts, kept(cuts)

@@ -10,6 +10,7 @@ from derive.codegen.operations import OPERATIONS, Values
 from derive.errors import InputError
 from derive.language.expression import (
     TRUE,
+    ZERO,
     App,
     Expr,
     Num,
@@ -53,7 +54,7 @@ def lower(expr: Expr) -> Expr:
             return NAN
         case App("Piecewise", (chosen, test, *others)):
             rest = App("Piecewise", tuple(others))
-            return lower(chosen if test == TRUE else app("where", test, chosen, rest))
+            return lower(chosen) if test == TRUE else _choice(*map(lower, (test, chosen, rest)))
         case App("+" | "*" | "Max" | "Min" as head, args):
             return reduce(lambda a, b: _folded(app(head, a, b)), map(lower, args))
         case App("neg", (App("neg", (inner,)),)):
@@ -74,6 +75,19 @@ def lower(expr: Expr) -> Expr:
         case App(head) if head in FUNCTIONS and (definition := definition_of(expr)):
             return lower(definition)
     raise InputError(f"cannot compile {expr}: only elementwise functions of numbers can be")
+
+
+def _choice(test: Expr, chosen: Expr, other: Expr) -> Expr:
+    """`where`, or a quicker function that makes the same choice."""
+    match test:
+        case App(">" | ">=", (larger, smaller)) | App("<" | "<=", (smaller, larger)):
+            if (chosen, other) == (larger, smaller):
+                return app("Max", larger, smaller)
+            if (chosen, other) == (smaller, larger):
+                return app("Min", smaller, larger)
+            if (chosen, other, smaller) == (larger, -larger, ZERO):
+                return app("Abs", larger)
+    return chosen if chosen == other else app("where", test, chosen, other)
 
 
 def _membership(member: Expr, values: tuple[Expr, ...]) -> Expr:

@@ -48,7 +48,7 @@ OPERATIONS = {
     "nan": Operation("np.nan", lambda: np.nan, 0),
     **{sign: Operation("==" if sign == "=" else sign, test) for sign, test in COMPARE.items()},
     "finite": _library("np.isfinite"),
-    "where": _library("np.where", 12, 0),
+    "where": _library("np.where", 7, 0),
     "Abs": _library("np.abs", 1, 0),
     "Max": _library("np.maximum", 1, 0),
     "Min": _library("np.minimum", 1, 0),
@@ -78,7 +78,7 @@ OPERATIONS = {
     "gamma": _library("scipy.special.gamma", 100, 4),
     "loggamma": _library("scipy.special.gammaln", 80, 2.5),
     "digamma": _library("scipy.special.digamma", 80, 2.5),
-    "polygamma": _library("_polygamma", 600, 4),  # (order from 1 on, x)
+    "polygamma": _library("_polygamma", 100, 2),  # (order from 1 on, x)
     "polynomial": _library("_polynomial", 0, 1.5),  # (z, list of coefficients)
     "fraction": _library("_fraction", 0, 1.2),  # (z, list of coefficients)
     "scaled": _library("_scaled", 40, 2),  # (exponent, list of bases, list of whole powers)

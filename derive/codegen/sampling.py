@@ -80,12 +80,14 @@ def _column(
 def around(problem: Problem, points: Points, count: int, seed: int) -> Points:
     """Points of the domain that are near the given ones, at several distances."""
     rng = np.random.default_rng(seed)
-    moved = chosen(points, rng.integers(size(points), size=count))
+    moved = chosen(points, rng.integers(size(points), size=count) if size(points) else slice(0))
     for name, column in moved.items():
         if name not in problem.choices and name not in problem.domain.integers:
-            reach = rng.choice([0, 0.003, 0.05, 0.5, 5], count)
+            reach = rng.choice([0, 0.003, 0.05, 0.5, 5], len(column))
             with np.errstate(over="ignore"):
-                moved[name] = (column * np.exp(reach * rng.normal(size=count))).astype(column.dtype)
+                moved[name] = (column * np.exp(reach * rng.normal(size=len(column)))).astype(
+                    column.dtype
+                )
     sizes = np.abs(list(moved.values()))
     limits = np.finfo(sizes.dtype)
     is_normal = (sizes == 0) | (sizes > 1e4 * limits.tiny) & (sizes < limits.max / 1e4)

@@ -17,7 +17,7 @@ from derive.codegen.trials import GOOD, POOR, Choice, Trials, choose
 from derive.language.expression import TRUE, Expr, negation
 
 _POINTS = 5000  # for each continuous variable
-_ROUNDS, _WITNESSES, _EVERYDAY_WITNESSES = 4, 50, 5
+_ROUNDS, _WITNESSES, _EVERYDAY_WITNESSES = 4, 50, 8
 _EFFORT = 50_000  # terms that may be handled for one output
 
 
@@ -68,12 +68,14 @@ class _Search:
             if attempt == _ROUNDS:
                 break
             # New points show where a guard is in the wrong place, or a region has no form yet.
-            fresh = Trials(problem, self.precision, sample(problem, 4 * count, attempt, dtype))
+            edges = around(problem, trials.near_limits(), count // 2, attempt)
+            new = merged(edges, sample(problem, 4 * count, attempt, dtype))
+            fresh = Trials(problem, self.precision, new)
             failing = fresh.score(fresh.errors_of(choices)) > POOR
-            stuck = trials.score(trials.errors_of(choices)) > POOR
-            if not failing.any() or failing.mean() < 1.2 * stuck.mean() - 0.01:
+            failing &= ~np.isin(kind_of(new), self._hopeless(POOR)) | (fresh.best_scores() < POOR)
+            if not failing.any():
                 break
-            missed = chosen(fresh.points, failing.nonzero()[0][: count // 10])
+            missed = chosen(new, self.rng.permutation(failing.nonzero()[0])[: count // 10])
             points = merged(points, missed, around(problem, missed, count // 4, attempt))
         return [choice.piece for choice in choices]
 
@@ -84,10 +86,7 @@ class _Search:
         for level, most in ((POOR, _WITNESSES), (GOOD, _WITNESSES // 5)):
             for _ in range(most):
                 scores = trials.best_scores()
-                hopeless = [
-                    kind for (kind, at), n in self.failures.items() if at == level and n > 1
-                ]
-                failing = (scores > level) & ~np.isin(kinds, hopeless)
+                failing = (scores > level) & ~np.isin(kinds, self._hopeless(level))
                 if not failing.any() or self.budget.left < 0:
                     break
                 # Rare trouble must not wait behind common trouble that has no cure.
@@ -101,6 +100,9 @@ class _Search:
                     if trials.best_scores()[index] > GOOD:
                         self._rewrite(trials, index, in_range, shifted)
                 self.failures[kind, level] += not trials.best_scores()[index] < scores[index] / 1.3
+
+    def _hopeless(self, level: float) -> list[int]:
+        return [kind for (kind, at), count in self.failures.items() if at == level and count > 1]
 
     def _rewrite(self, trials: Trials, index: int, limit: float | None, shifted: bool) -> None:
         point = {name: float(column[index]) for name, column in trials.points.items()}

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from derive.codegen import guards
+from derive.codegen.domains import label_bounds
 from derive.codegen.operations import Values, cost
 from derive.codegen.program import Piece, Precision, Problem, all_of
 from derive.codegen.rounding import estimate
@@ -13,7 +14,7 @@ from derive.codegen.sampling import Points, chosen, is_everyday, size
 from derive.language.expression import TRUE, Expr
 
 GOOD, POOR = 4.0, 32.0  # estimated errors, in roundings times the condition number
-_MOST_PIECES, _SHORTLIST = 14, 4
+_MOST_PIECES, _SHORTLIST, _EVERYDAY_WEIGHT = 16, 4, 3
 _MENDING = 40  # the cost, in additions, of setting an element aside for a later piece
 
 
@@ -27,6 +28,7 @@ class Trials:
         self.everyday = is_everyday(points)
         self._least = np.full(size(points), np.inf)
         self._unit = np.ones(size(points))
+        self._truth = np.ones(size(points))
 
     def add(self, piece: Piece) -> None:
         if piece in self.errors:
@@ -38,6 +40,7 @@ class Trials:
             error[allowed] = estimate(piece.form, values, self.precision)
         if (better := error < self._least / 4).any():
             self._least[better] = error[better]
+            self._truth[better] = values.column(piece.form)[better[allowed]]
             self._unit[better] = self._unit_of(piece.form, chosen(self.points, better))
 
     @np.errstate(all="ignore")
@@ -47,8 +50,9 @@ class Trials:
         step, wide = 2.0**-30, {name: x.astype(np.float64) for name, x in points.items()}
         value, drift = Values(wide).column(form), 0.0
         for name in sorted(form.names - self.problem.choices.keys()):
-            # A label of exactly 1 is meant as such, even where it might have been 0.99.
-            moves = (wide[name] != 1) | (name == self.problem.wrt)
+            # A label at the end of its range is meant exactly, though it might have been 0.99.
+            is_label = name == self.problem.args[0] != self.problem.wrt
+            moves = ~np.isin(wide[name], label_bounds(self.problem) if is_label else ())
             moved = Values(wide | {name: wide[name] * (1 - step * moves)}).column(form)
             drift = drift + np.nan_to_num(np.abs(moved - value), nan=0.0, posinf=0.0)
         rounding = float(limits.eps) / 2
@@ -60,6 +64,14 @@ class Trials:
     @np.errstate(all="ignore")
     def score(self, error: NDArray) -> NDArray:
         return np.nan_to_num(error / self._unit, nan=np.inf, posinf=np.inf)
+
+    def near_limits(self) -> Points:
+        """Where the result is about to leave the range: a thin region, in which many forms fail."""
+        edge = float(np.finfo(self.precision.dtype).max) ** 0.9
+        sizes = np.abs(self._truth)
+        return chosen(
+            self.points, (sizes > 0) & (sizes < 1 / edge) | (sizes > edge) & (sizes < np.inf)
+        )
 
     def best_scores(self) -> NDArray:
         return self.score(np.min(list(self.errors.values()), axis=0))
@@ -93,7 +105,7 @@ def choose(trials: Trials, shared: tuple[Expr, ...] = ()) -> list[Choice]:
     What the `shared` trees compute costs nothing.
     """
     floor = _penalty(trials.best_scores())
-    weights = np.where(trials.everyday, 3.0, 1.0)
+    weights = np.where(trials.everyday, _EVERYDAY_WEIGHT, 1)
     gains = {}
     for piece, error in trials.errors.items():
         regret = _penalty(trials.score(error)) - floor
@@ -106,8 +118,10 @@ def choose(trials: Trials, shared: tuple[Expr, ...] = ()) -> list[Choice]:
         worth = gains[piece][taken].sum()
         if choices:
             return worth / (_MENDING + costs[piece]) ** 0.25
-        missed = 1 - gains[piece][taken & trials.everyday].sum() / (3 * trials.everyday.sum() + 1)
+        common = gains[piece][taken & trials.everyday] / _EVERYDAY_WEIGHT
+        missed = 1 - len(common) / max(1, trials.everyday.sum())
         time = costs[piece] + 1.5 * cuts + missed * 3 * (_MENDING + costs[piece])
+        time += 12 * (1 - common).sum() / max(1, len(common))  # what a little accuracy is worth
         return -time + 3 * worth / weights.sum()
 
     def guarded(piece: Piece) -> tuple[float, Choice, guards.Mask]:

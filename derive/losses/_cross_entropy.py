@@ -6,7 +6,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 1 ULP at y = 0, f = 0.70724
-    gradient, float64: worst 3 ULP at y = 4.43639e-06, f = 4.43639e-06
+    gradient, float64: worst 3 ULP at y = 0.00158126, f = 0.00427438
     hessian, float64: worst 3 ULP at y = 3.23843e-88, f = 0.0188818
 """
 
@@ -26,7 +26,7 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 
 
 _DOUBLE = np.dtype(np.float64)
@@ -122,25 +122,34 @@ def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[An
 
 
 def _value_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.log1p(np.exp(f))
-    t2 = f * y
-    return t1 - t2, (t1 <= 1e+60) & (t2 <= 2.5)
+    t1 = -(f * y)
+    t2 = np.log1p(np.exp(f)) + t1
+    return t2, (f <= 709.0) & (np.abs(t2 / t1) > 0.02)
 
 
 def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
-    return f * (1.0 - y) + np.log1p(np.exp(-f)), True
+    return f * (1.0 - y) + np.log1p(np.exp(-f)), f >= -1e-150
+
+
+def _value_3(y: Array, f: Array) -> tuple[Any, ...]:
+    return np.log1p(np.exp(f)) - f * y, True
 
 
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.exp(-f)
-    t2 = -t1
-    t3 = (y - 1.0) * (-1.0 + t2)
-    return (t3 + t2) / (1.0 + t1), t3 <= 2.5
+    t1 = np.exp(f)
+    return (-((y - 1.0) * t1) - y) / (1.0 + t1), f <= 709.0
 
 
 def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.exp(f)
-    return t1 / (1.0 + t1) - y, True
+    t1 = 1.0 / (1.0 + np.exp(-f))
+    t2 = t1 - y
+    return t2, t2 / t1 > 1e-130
+
+
+def _gradient_3(y: Array, f: Array) -> tuple[Any, ...]:
+    t1 = np.exp(-f)
+    t2 = -t1
+    return ((y - 1.0) * (-1.0 + t2) + t2) / (1.0 + t1), True
 
 
 def _hessian_1(y: Array, f: Array) -> tuple[Any, ...]:
@@ -158,12 +167,10 @@ def _mean_1(f: Array) -> tuple[Any, ...]:
 
 
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.log1p(np.exp(f))
-    t2 = f * y
-    t3 = np.exp(-f)
-    t4 = -t3
-    t5 = (y - 1.0) * (-1.0 + t4)
-    return t1 - t2, (t5 + t4) / (1.0 + t3), (t1 <= 1e+60) & (t2 <= 2.5) & (t5 <= 2.5)
+    t1 = np.exp(f)
+    t2 = -(f * y)
+    t3 = np.log1p(t1) + t2
+    return t3, (-((y - 1.0) * t1) - y) / (1.0 + t1), (f <= 709.0) & (np.abs(t3 / t2) > 0.02)
 
 
 def _usual(y: Array, f: Array) -> Any:
@@ -191,8 +198,8 @@ def _check_for_mean(f: Array) -> None:
     pass
 
 
-_VALUE_PIECES = (_value_1, _value_2)
-_GRADIENT_PIECES = (_gradient_1, _gradient_2)
+_VALUE_PIECES = (_value_1, _value_2, _value_3)
+_GRADIENT_PIECES = (_gradient_1, _gradient_2, _gradient_3)
 _HESSIAN_PIECES = (_hessian_1, _hessian_2)
 _MEAN_PIECES = (_mean_1,)
 _VALUE = _Plan(_value_1, _usual, _check, (_VALUE_PIECES,))
@@ -243,7 +250,10 @@ class _Compiled:
     __call__ = value
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.formula}>"
+        return "<cross_entropy: log(1 + exp(f)) - y*f>"
+
+    def _repr_markdown_(self) -> str:
+        return "$$\\log\\!\\left(1 + e^{f}\\right) - y f \\qquad \\text{where } 0 \\le y,\\ y \\le 1$$"
 
 
 cross_entropy = _Compiled()

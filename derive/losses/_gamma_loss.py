@@ -6,7 +6,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 1.58 ULP at y = 12.4865, f = -0.262132
-    gradient, float64: worst 3 ULP at y = 0.00233637, f = -0.911756
+    gradient, float64: worst 1.15 ULP at y = 2.36571, f = 0.0016414
     hessian, float64: worst 1 ULP at y = 1.37872e+118, f = -9.60069e-17
 """
 
@@ -27,7 +27,7 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 
 
 _DOUBLE = np.dtype(np.float64)
@@ -143,9 +143,7 @@ def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
 
 
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = -f
-    t2 = (y - 1.0) * np.exp(t1)
-    return -np.expm1(t1) - t2, (t2 <= 1e+300) & (t2 >= -2.5)
+    return -(y * np.exp(-f)) + 1.0, f >= -709.0
 
 
 def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
@@ -165,10 +163,8 @@ def _mean_1(f: Array) -> tuple[Any, ...]:
 
 
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = -f
-    t2 = np.exp(t1)
-    t3 = (y - 1.0) * t2
-    return y * t2 + f, -np.expm1(t1) - t3, (f >= -709.0) & (t3 <= 1e+300) & (t3 >= -2.5)
+    t1 = y * np.exp(-f)
+    return t1 + f, -t1 + 1.0, f >= -709.0
 
 
 def _usual(y: Array, f: Array) -> Any:
@@ -240,7 +236,10 @@ class _Compiled:
     __call__ = value
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.formula}>"
+        return "<gamma_loss: y*exp(-f) + f>"
+
+    def _repr_markdown_(self) -> str:
+        return "$$y e^{-f} + f \\qquad \\text{where } y > 0$$"
 
 
 gamma_loss = _Compiled()

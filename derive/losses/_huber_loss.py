@@ -28,7 +28,7 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 
 
 _DOUBLE = np.dtype(np.float64)
@@ -135,17 +135,27 @@ def _scaled(exponent: Any, bases: tuple[Any, ...], powers: tuple[int, ...]) -> A
     return np.ldexp(digits, twos.astype(np.int32))
 
 
+def _where(test: Any, chosen: Any, other: Any) -> Any:
+    """np.where for float64, with no branch to mispredict."""
+    if np.size(test) < 1000:
+        return np.where(test, chosen, other)
+    a, b = np.asarray(chosen).view(np.int64), np.asarray(other).view(np.int64)
+    return ((a ^ b) * test ^ b).view(np.float64)
+
+
 def _value_1(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
     t1 = f - y
     t2 = np.abs(t1)
     t3 = delta * (t2 - delta / 2.0)
-    t4 = np.where(t2 <= delta, t1 ** 2 / 2.0, t3)
+    t4 = _where(t2 <= delta, t1 ** 2 / 2.0, t3)
     return t4, t4 <= 1e+300
 
 
 def _value_2(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
     t1 = f - y
-    return (t1 - 0.5 * delta) * delta, (t1 >= 0.0) & (t1 > delta)
+    t2 = np.abs(t1)
+    t3 = t2 - delta / 2.0
+    return _where(t2 <= delta, t1 ** 2 / 2.0, delta * t3), t3 / t2 > 0.5
 
 
 def _value_3(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
@@ -160,32 +170,22 @@ def _value_4(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
 
 def _value_5(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
     t1 = f - y
-    return (y - f - 0.5 * delta) * delta, (t1 < 0.0) & (-t1 > delta)
-
-
-def _value_6(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
-    t1 = f - y
     t2 = np.abs(t1)
     t3 = delta * (t2 - delta / 2.0)
-    return np.where(t2 <= delta, t1 ** 2 / 2.0, t3), True
+    return _where(t2 <= delta, t1 ** 2 / 2.0, t3), True
 
 
 def _gradient_1(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
     t1 = f - y
-    t2 = t1 >= 0.0
-    t3 = np.where(t2, t1, -t1)
-    t4 = np.where(t2, 1.0, -1.0)
-    t5 = (t3 < delta) | (t3 == delta) & (1.0 * t4 <= 0.0)
-    return np.where(t5, 2.0 * t1 / 2.0, delta * t4), True
+    t2 = delta * _where(t1 >= 0.0, 1.0, -1.0)
+    return _where(np.abs(t1) <= delta, 2.0 * t1 / 2.0, t2), True
 
 
 def _hessian_1(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
     t1 = f - y
-    t2 = t1 >= 0.0
-    t3 = np.where(t2, t1, -t1)
-    t4 = (t3 == delta) & (1.0 * np.where(t2, 1.0, -1.0) <= 0.0)
-    t5 = delta * np.where(t2, 0.0, 0.0)
-    return np.where((t3 < delta) | t4, 1.0, t5), True
+    t2 = np.abs(t1)
+    t3 = (t2 == delta) & (1.0 * _where(t1 >= 0.0, 1.0, -1.0) <= 0.0)
+    return _where((t2 < delta) | t3, 1.0, delta * 0.0), True
 
 
 def _mean_1(f: Array, delta: Array) -> tuple[Any, ...]:
@@ -195,13 +195,10 @@ def _mean_1(f: Array, delta: Array) -> tuple[Any, ...]:
 def _value_and_gradient_1(y: Array, f: Array, delta: Array) -> tuple[Any, ...]:
     t1 = f - y
     t2 = np.abs(t1)
-    t3 = delta * (t2 - delta / 2.0)
-    t4 = np.where(t2 <= delta, t1 ** 2 / 2.0, t3)
-    t5 = t1 >= 0.0
-    t6 = np.where(t5, t1, -t1)
-    t7 = np.where(t5, 1.0, -1.0)
-    t8 = (t6 < delta) | (t6 == delta) & (1.0 * t7 <= 0.0)
-    return t4, np.where(t8, 2.0 * t1 / 2.0, delta * t7), t4 <= 1e+300
+    t3 = t2 <= delta
+    t4 = _where(t3, t1 ** 2 / 2.0, delta * (t2 - delta / 2.0))
+    t5 = delta * _where(t1 >= 0.0, 1.0, -1.0)
+    return t4, _where(t3, 2.0 * t1 / 2.0, t5), t4 <= 1e+300
 
 
 def _usual(y: Array, f: Array, delta: Array) -> Any:
@@ -223,7 +220,7 @@ def _check_for_mean(f: Array, delta: Array) -> None:
     _require(delta > 0.0, _message, delta=delta)
 
 
-_VALUE_PIECES = (_value_1, _value_2, _value_3, _value_4, _value_5, _value_6)
+_VALUE_PIECES = (_value_1, _value_2, _value_3, _value_4, _value_5)
 _GRADIENT_PIECES = (_gradient_1,)
 _HESSIAN_PIECES = (_hessian_1,)
 _MEAN_PIECES = (_mean_1,)
@@ -278,7 +275,17 @@ class _Compiled:
     __call__ = value
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.formula}>"
+        return (
+            "<huber_loss: Piecewise(((f - y)**2/2, Abs(f - y) <= delta), (delta*(Abs(f - y) -"
+            " delta/2), True))>"
+        )
+
+    def _repr_markdown_(self) -> str:
+        return (
+            "$$\\begin{cases} \\frac{(f - y)^{2}}{2} & \\text{if } \\left|f - y\\right| \\le \\delta"
+            " \\\\ \\delta \\left(\\left|f - y\\right| - \\frac{\\delta}{2}\\right) & \\text{otherwise}"
+            " \\end{cases} \\qquad \\text{where } \\delta > 0$$"
+        )
 
 
 huber_loss = _Compiled()

@@ -26,7 +26,7 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 
 
 _DOUBLE = np.dtype(np.float64)
@@ -125,20 +125,19 @@ def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
 
 
 def _value_3(y: Array, f: Array) -> tuple[Any, ...]:
-    return y - f + np.log(0.5 * (1.0 + np.exp(2.0 * f - 2.0 * y))), True
+    return np.log(0.5 * (1.0 + np.exp(2.0 * f - 2.0 * y))) - f + y, True
 
 
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = y - f
     t2 = np.exp(2.0 * t1)
-    t3 = 1.0 + t2
-    return (1.0 - t2) / t3, (t3 <= 10.0) & (np.abs(t1) > 0.1)
+    return (1.0 - t2) / (1.0 + t2), (t1 <= 1.2) & (np.abs(t1) > 0.1)
 
 
 def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.exp(-(2.0 * (y - f)))
-    t2 = 1.0 - t1
-    return -(t2 / (1.0 + t1)), np.abs(t2) > 0.2
+    t1 = y - f
+    t2 = np.exp(-(2.0 * t1))
+    return -((1.0 - t2) / (1.0 + t2)), t1 > 0.4
 
 
 def _gradient_3(y: Array, f: Array) -> tuple[Any, ...]:
@@ -166,8 +165,7 @@ def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t2 = np.log1p(0.5 * (np.expm1(t1) ** 2 * np.exp(-t1)))
     t3 = y - f
     t4 = np.exp(2.0 * t3)
-    t5 = 1.0 + t4
-    return t2, (1.0 - t4) / t5, (t2 <= 1e+60) & (t5 <= 10.0) & (np.abs(t3) > 0.1)
+    return t2, (1.0 - t4) / (1.0 + t4), (t2 <= 1e+60) & (t3 <= 1.2) & (np.abs(t3) > 0.1)
 
 
 def _usual(y: Array, f: Array) -> Any:
@@ -238,7 +236,10 @@ class _Compiled:
     __call__ = value
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.formula}>"
+        return "<log_cosh_loss: log(cosh(f - y))>"
+
+    def _repr_markdown_(self) -> str:
+        return "$$\\log(\\cosh(f - y))$$"
 
 
 log_cosh_loss = _Compiled()

@@ -6,7 +6,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 1 ULP at y = -1, f = 5.86162e-08
-    gradient, float64: worst 2 ULP at y = -1, f = -0.0035759
+    gradient, float64: worst 1 ULP at y = -1, f = -0.42693
     hessian, float64: worst 3 ULP at y = -1, f = -0.0514637
 """
 
@@ -26,7 +26,7 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 
 
 _DOUBLE = np.dtype(np.float64)
@@ -122,8 +122,8 @@ def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[An
 
 
 def _value_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = np.log1p(np.exp(-(y * f)))
-    return t1, t1 <= 1e+60
+    t1 = y * f
+    return np.log1p(np.exp(-t1)), t1 >= -709.0
 
 
 def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
@@ -132,6 +132,12 @@ def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
 
 
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
+    t1 = y * f
+    t2 = np.exp(-t1)
+    return -(y * t2 / (1.0 + t2)), t1 >= -709.0
+
+
+def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
     return -(y / (1.0 + np.exp(y * f))), True
 
 
@@ -152,8 +158,8 @@ def _mean_1(f: Array) -> tuple[Any, ...]:
 
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = y * f
-    t2 = np.log1p(np.exp(-t1))
-    return t2, -(y / (1.0 + np.exp(t1))), t2 <= 1e+60
+    t2 = np.exp(-t1)
+    return np.log1p(t2), -(y * t2 / (1.0 + t2)), t1 >= -709.0
 
 
 def _usual(y: Array, f: Array) -> Any:
@@ -177,7 +183,7 @@ def _check_for_mean(f: Array) -> None:
 
 
 _VALUE_PIECES = (_value_1, _value_2)
-_GRADIENT_PIECES = (_gradient_1,)
+_GRADIENT_PIECES = (_gradient_1, _gradient_2)
 _HESSIAN_PIECES = (_hessian_1, _hessian_2)
 _MEAN_PIECES = (_mean_1,)
 _VALUE = _Plan(_value_1, _usual, _check, (_VALUE_PIECES,))
@@ -228,7 +234,10 @@ class _Compiled:
     __call__ = value
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.formula}>"
+        return "<logistic_loss: log(1 + exp(-y*f))>"
+
+    def _repr_markdown_(self) -> str:
+        return "$$\\log\\!\\left(1 + e^{-y f}\\right) \\qquad \\text{where } y \\in \\{-1, 1\\}$$"
 
 
 logistic_loss = _Compiled()

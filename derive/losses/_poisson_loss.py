@@ -6,7 +6,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 1.66 ULP at y = 0.83937, f = 0.83937
-    gradient, float64: worst 1.65 ULP at y = 0, f = -2.41862
+    gradient, float64: worst 1 ULP at y = 0.0245881, f = -0.253138
     hessian, float64: worst 1 ULP at y = 0.00134171, f = -0.788171
 """
 
@@ -27,7 +27,7 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 
 
 _DOUBLE = np.dtype(np.float64)
@@ -144,10 +144,6 @@ def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
 
 
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
-    return np.expm1(f) - (y - 1.0), f >= -2.5
-
-
-def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
     return np.exp(f) - y, True
 
 
@@ -160,8 +156,9 @@ def _mean_1(f: Array) -> tuple[Any, ...]:
 
 
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    return np.exp(f) - t1, np.expm1(f) - (y - 1.0), (t1 <= 1e+300) & (f >= -2.5)
+    t1 = np.exp(f)
+    t2 = y * f
+    return t1 - t2, t1 - y, t2 <= 1e+300
 
 
 def _usual(y: Array, f: Array) -> Any:
@@ -182,7 +179,7 @@ def _check_for_mean(f: Array) -> None:
 
 
 _VALUE_PIECES = (_value_1, _value_2)
-_GRADIENT_PIECES = (_gradient_1, _gradient_2)
+_GRADIENT_PIECES = (_gradient_1,)
 _HESSIAN_PIECES = (_hessian_1,)
 _MEAN_PIECES = (_mean_1,)
 _VALUE = _Plan(_value_1, _usual, _check, (_VALUE_PIECES,))
@@ -233,7 +230,10 @@ class _Compiled:
     __call__ = value
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.formula}>"
+        return "<poisson_loss: exp(f) - y*f>"
+
+    def _repr_markdown_(self) -> str:
+        return "$$e^{f} - y f \\qquad \\text{where } y \\ge 0$$"
 
 
 poisson_loss = _Compiled()

@@ -27,7 +27,7 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 
 
 _DOUBLE = np.dtype(np.float64)
@@ -191,8 +191,7 @@ _SERIES_2 = (
 
 def _value_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = 0.7071067811865476 * (y * f)
-    t2 = np.log(0.5 * _erfcx(-t1))
-    return 0.5 * f ** 2 - t2, (t1 <= 0.35) & (t2 >= -354.0)
+    return 0.5 * f ** 2 - np.log(0.5 * _erfcx(-t1)), (t1 <= 0.35) & (np.abs(f) <= 1e+150)
 
 
 def _value_2(y: Array, f: Array) -> tuple[Any, ...]:
@@ -252,8 +251,7 @@ def _hessian_3(y: Array, f: Array) -> tuple[Any, ...]:
 
 
 def _mean_1(f: Array) -> tuple[Any, ...]:
-    t1 = 0.5 + 0.5 * scipy.special.erf(0.7071067811865476 * f)
-    return t1, t1 > 0.07
+    return 0.5 + 0.5 * scipy.special.erf(0.7071067811865476 * f), f >= -1.5
 
 
 def _mean_2(f: Array) -> tuple[Any, ...]:
@@ -269,8 +267,8 @@ def _mean_3(f: Array) -> tuple[Any, ...]:
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = 0.7071067811865476 * (y * f)
     t2 = _erfcx(-t1)
-    t3 = np.log(0.5 * t2)
-    return 0.5 * f ** 2 - t3, -(0.7978845608028654 * y / t2), (t1 <= 0.35) & (t3 >= -354.0)
+    t3 = 0.5 * f ** 2 - np.log(0.5 * t2)
+    return t3, -(0.7978845608028654 * y / t2), (t1 <= 0.35) & (np.abs(f) <= 1e+150)
 
 
 def _usual(y: Array, f: Array) -> Any:
@@ -345,7 +343,13 @@ class _Compiled:
     __call__ = value
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.formula}>"
+        return "<probit_loss: -log((1 + erf(y*f/sqrt(2)))/2)>"
+
+    def _repr_markdown_(self) -> str:
+        return (
+            "$$-\\log\\!\\left(\\frac{1 + \\operatorname{erf}\\!\\left(\\frac{y "
+            "f}{\\sqrt{2}}\\right)}{2}\\right) \\qquad \\text{where } y \\in \\{-1, 1\\}$$"
+        )
 
 
 probit_loss = _Compiled()

@@ -26,7 +26,7 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 
 
 _DOUBLE = np.dtype(np.float64)
@@ -215,7 +215,10 @@ class _Compiled:
     __call__ = value
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.formula}>"
+        return "<sigmoidal_loss: 1/(1 + exp(y*f))>"
+
+    def _repr_markdown_(self) -> str:
+        return "$$\\frac{1}{1 + e^{y f}} \\qquad \\text{where } y \\in \\{-1, 1\\}$$"
 
 
 sigmoidal_loss = _Compiled()

@@ -26,7 +26,7 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 
 
 _DOUBLE = np.dtype(np.float64)
@@ -121,32 +121,33 @@ def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[An
     return tuple(new[()] if given is None else given for new, given in zip(made, out, strict=True))
 
 
+def _where(test: Any, chosen: Any, other: Any) -> Any:
+    """np.where for float64, with no branch to mispredict."""
+    if np.size(test) < 1000:
+        return np.where(test, chosen, other)
+    a, b = np.asarray(chosen).view(np.int64), np.asarray(other).view(np.int64)
+    return ((a ^ b) * test ^ b).view(np.float64)
+
+
 def _value_1(y: Array, f: Array) -> tuple[Any, ...]:
     return np.maximum(0.0, 1.0 - y * f) ** 2, True
 
 
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = 1.0 - y * f
-    t2 = t1 <= 0.0
-    return 2.0 * np.where(t2, 0.0, t1) * np.where(t2, 0.0, -y), True
+    return 2.0 * np.maximum(0.0, t1) * _where(t1 <= 0.0, 0.0, -y), True
 
 
 def _hessian_1(y: Array, f: Array) -> tuple[Any, ...]:
-    return 2.0, 1.0 - y * f > 0.0
-
-
-def _hessian_2(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = 1.0 - y * f
-    t2 = t1 <= 0.0
-    t3 = np.where(t2, 0.0, -y)
-    t4 = 2.0 * np.where(t2, 0.0, t1) * np.where(t2, 0.0, 0.0)
-    return 2.0 * t3 * t3 + t4, True
+    t2 = _where(t1 <= 0.0, 0.0, -y)
+    return 2.0 * t2 * t2 + 2.0 * np.maximum(0.0, t1) * 0.0, True
 
 
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = 1.0 - y * f
-    t2 = t1 <= 0.0
-    return np.maximum(0.0, t1) ** 2, 2.0 * np.where(t2, 0.0, t1) * np.where(t2, 0.0, -y), True
+    t2 = np.maximum(0.0, t1)
+    return t2 ** 2, 2.0 * t2 * _where(t1 <= 0.0, 0.0, -y), True
 
 
 def _usual(y: Array, f: Array) -> Any:
@@ -163,7 +164,7 @@ def _check(y: Array, f: Array) -> None:
 
 _VALUE_PIECES = (_value_1,)
 _GRADIENT_PIECES = (_gradient_1,)
-_HESSIAN_PIECES = (_hessian_1, _hessian_2)
+_HESSIAN_PIECES = (_hessian_1,)
 _VALUE = _Plan(_value_1, _usual, _check, (_VALUE_PIECES,))
 _GRADIENT = _Plan(_gradient_1, _usual, _check, (_GRADIENT_PIECES,))
 _HESSIAN = _Plan(_hessian_1, _usual, _check, (_HESSIAN_PIECES,))
@@ -207,7 +208,10 @@ class _Compiled:
     __call__ = value
 
     def __repr__(self) -> str:
-        return f"<{self.name}: {self.formula}>"
+        return "<squared_hinge_loss: Max(0, 1 - y*f)**2>"
+
+    def _repr_markdown_(self) -> str:
+        return "$$(\\max(0, 1 - y f))^{2} \\qquad \\text{where } y \\in \\{-1, 1\\}$$"
 
 
 squared_hinge_loss = _Compiled()

@@ -11,6 +11,7 @@ from derive.codegen.backends.python import (
     identifier,
     indent,
     quoted,
+    typeset,
 )
 from derive.codegen.lowering import lower
 from derive.codegen.program import Precision, Program, all_of
@@ -22,7 +23,7 @@ FUSED = ("value", "gradient")
 
 def write(programs: Sequence[Program]) -> str:
     (program,) = programs
-    writer = Writer(program.problem)
+    writer = Writer(program.problem, {"where": "_where"})
     functions = [*pieces(program, writer), *checks(program, writer)]
     parts = [*writer.tables(), *functions, "\n".join(_plans(program)), interface(program, writer)]
     return assemble(parts, ["arrays", "numerics"])
@@ -100,6 +101,7 @@ def interface(program: Program, writer: Writer) -> str:
         "\n".join(attributes(program) + ["mean = None"] * (problem.mean is None)),
         *methods,
         "__call__ = value",
-        'def __repr__(self) -> str:\n    return f"<{self.name}: {self.formula}>"',
+        f"def __repr__(self) -> str:\n{indent('return ' + quoted(f'<{name}: {problem.formula}>'))}",
+        f"def _repr_markdown_(self) -> str:\n{indent('return ' + quoted(typeset(problem)))}",
     ]
     return "class _Compiled:\n" + indent("\n\n".join(members)) + f"\n\n\n{name} = _Compiled()"

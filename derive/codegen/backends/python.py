@@ -14,6 +14,7 @@ from itertools import count
 from derive.codegen.operations import OPERATIONS, nodes
 from derive.codegen.program import Problem, Program
 from derive.language.expression import RELATIONS, App, Expr, Num, Var
+from derive.language.latex.printer import to_latex
 
 WIDTH, LONGEST_PHRASE = 100, 60
 _COMPARISON, _OR, _AND, _SUM, _PRODUCT, _SIGNED, _POWER, _ATOM = range(8)
@@ -179,6 +180,14 @@ def attributes(program: Program) -> list[str]:
         f"dispersion = {problem.dispersion}",
         f"kinked = {program.kinked}",
     ]
+
+
+def typeset(problem: Problem) -> str:
+    """The formula as a notebook shows it."""
+    where = r",\ ".join(map(to_latex, problem.domain.conditions))
+    return f"$${to_latex(problem.formula)}" + (
+        rf" \qquad \text{{where }} {where}$$" if where else "$$"
+    )
 
 
 def complaint(problem: Problem, requirement: Expr) -> str:

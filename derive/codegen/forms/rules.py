@@ -34,7 +34,7 @@ def _by_slope(name: str, useful: str) -> Rule:
 
 _SMALL_STEP = "Abs(h) < Abs(x)/4"
 _ERF_STEP = SLOPES["erf_slope"][1]
-_BEFORE_STIRLING = "x < 6 or Abs(h*x) < 1/4"
+_BEFORE_STIRLING = "x > 1/2 and (x < 6 or Abs(h*x) < 1/4)"
 
 # The first rule that applies is used.
 # fmt: off

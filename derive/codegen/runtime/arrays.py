@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
-_BLOCK = 8192  # elements at a time, so that intermediate results stay in the cache
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
 _DOUBLE = np.dtype(np.float64)
 
 

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
-import scipy
+import scipy  # noqa: F401  (for the operations that are spelt scipy.special...)
 
 
 def _polynomial(z: Any, coefficients: tuple[float, ...]) -> Any:
@@ -56,12 +56,33 @@ def _erfcx(x: Any) -> Any:
     return sign * right + (1.0 - sign) * np.exp(np.minimum(x, 0.0) ** 2)
 
 
+_BERNOULLI = (1 / 6, -1 / 30, 1 / 42, -1 / 30, 5 / 66, -691 / 2730, 7 / 6, -3617 / 510, 43867 / 798)
+
+
+def _zeta(s: int, x: Any) -> Any:
+    """The sum of (x + k)**-s for x > 0, by Euler and Maclaurin: far quicker than SciPy's."""
+    terms = [b * math.comb(s + 2 * k, 2 * k + 2) / (s - 1) for k, b in enumerate(_BERNOULLI)]
+    count = 8 + s
+    r = 1.0 / (x + count)
+    total = math.prod([r] * (s - 1)) * (1 / (s - 1) + r * (0.5 + r * _polynomial(r * r, (*terms,))))
+    for k in reversed(range(count)):
+        total = total + 1.0 / math.prod([x + k] * s)
+    return total
+
+
 def _polygamma(order: float, x: Any) -> Any:
-    """SciPy's own takes time in proportion to -x, so a negative x is reflected."""
-    s, sign = order + 1, (-1) ** order
-    total = scipy.special.zeta(s, np.where(x > 0, x, 1 - x))
-    if np.any(x <= 0):
+    s, sign = int(order) + 1, (-1) ** int(order)
+    total = _zeta(s, np.abs(x) + (x < 0))
+    if np.any(x < 0):  # reflect
         part = x - np.floor(x)
-        period = scipy.special.zeta(s, part) - sign * scipy.special.zeta(s, 1 - part)
-        total = np.where(x > 0, total, period + sign * total)
-    return -sign * math.factorial(int(order)) * total
+        period = _zeta(s, part) - sign * _zeta(s, np.ceil(x) - x)
+        total = np.where(x < 0, period + sign * total, total)
+    return -sign * math.factorial(s - 1) * total
+
+
+def _where(test: Any, chosen: Any, other: Any) -> Any:
+    """np.where for float64, with no branch to mispredict."""
+    if np.size(test) < 1000:
+        return np.where(test, chosen, other)
+    a, b = np.asarray(chosen).view(np.int64), np.asarray(other).view(np.int64)
+    return ((a ^ b) * test ^ b).view(np.float64)
