@@ -36,7 +36,8 @@ def _answer(relation: Relation, answer: Judgement | Stopped | None) -> Judgement
     if answer is None:
         assert relation.otherwise is not None
         return Judgement(relation.otherwise)
-    result = relation.otherwise if relation.otherwise is not None else answer.result
+    is_given = relation.otherwise is not None and relation.otherwise.verdict is Verdict.GIVEN
+    result = relation.otherwise if is_given and relation.otherwise is not None else answer.result
     return replace(answer, result=replace(result, claim=relation.text))
 
 

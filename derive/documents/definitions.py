@@ -80,6 +80,7 @@ class Definition:
     is_derived: bool = False  # the author's own result for something that has a value already
     is_stated: bool = False  # by a theorem, before its proof
     is_reversed: bool = False  # the name came last, so it may be a result rather than a new name
+    is_stretched: bool = False
 
     @cached_property
     def name(self) -> str:
@@ -101,12 +102,14 @@ class Definition:
             a.name for a in arguments if isinstance(a, Var)
         )
 
-    def for_plain_symbol(self) -> "Definition | None":
-        """An estimate's value, for the symbol without its hat: authors often drop it."""
+    def stretched(self) -> "Definition | None":
+        """A looser use that authors make of it: `p(z)` by `p(x)`, or `w` by `w_hat`."""
+        if self.name in DENSITIES and self.parameters:
+            return replace(self, is_derived=True, is_stretched=True)
         if not self.name.endswith("_hat") or not family(self.left):
             return None
         left = substitute(self.left, {self.name: Var(self.name.removesuffix("_hat"))})
-        return replace(self, left=left, is_derived=True)
+        return replace(self, left=left, is_derived=True, is_stretched=True)
 
     def match(self, use: Expr) -> dict[str, Expr] | None:
         """The values of the parameters, if `use` is a use of this definition."""
@@ -119,7 +122,10 @@ class Definition:
                 # A density is named by its arguments: p(x) says nothing of p(y).
                 foreign = use.names and not any(n.split("_")[0] == name for n in use.names)
                 is_event = bool(use.heads & {"=", "<", "<=", ">", ">="})
-                if is_event or (foreign and self.name in DENSITIES and name not in _COUNTERS):
+                is_named = (
+                    self.name in DENSITIES and not self.is_stretched and name not in _COUNTERS
+                )
+                if is_event or (foreign and is_named):
                     return False
                 return values.setdefault(name, use) == use
             case Call(), Call():
@@ -210,7 +216,7 @@ class Unfolder:
                 target = children[1]
                 own = {leading_name(target)} if family(target) else target.names
                 children[0] = visit(children[0], bound | own, trail, varying or head in DERIVATIVES)
-                if len(children) == 4 or head in ("Limit", "Subs"):
+                if (head, len(children)) == ("Integral", 4) or head in ("Limit", "Subs"):
                     children[2:] = (visit(limit, bound, trail, varying) for limit in children[2:])
             elif not family(node):
                 children = [visit(child, bound, trail, varying) for child in children]

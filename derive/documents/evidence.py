@@ -50,12 +50,14 @@ def weigh(question: Question, suspects: list[Reading]) -> Judgement:
 
 def _doubt(question: Question, reading: Reading) -> str:
     """A reason why failing is no fault here."""
-    claim = reading.claim
+    claim, names = reading.claim, reading.claim.statement.names
     indices = {part for entry in nodes(claim.statement, "index") for part in entry.args[1:]}
-    if "i" in claim.statement.names and Var("i") not in indices:
+    if "i" in names and Var("i") not in indices:
         return "i may be the imaginary unit"
     if any(Var("d") in product.args[:-1] for product in nodes(claim.statement, "*")):
         return "d may be a differential"
+    if AS_SCALARS in reading.guesses and any(f"{name}_" in names for name in names):
+        return "it mixes arrays with their entries"
     terms = {str(term) for side in (claim.left, claim.right) for term in operands("+", side)}
     if "C" in terms or any(term.startswith(_ABSORBING) for term in terms):
         return "a term may absorb the difference"
@@ -80,8 +82,7 @@ def _refuted(question: Question, reading: Reading) -> Result:
         claim = claim.assuming(*next(same, claim).domain.conditions)
     needs_closed_form = claim.statement.heads & {"Integral", "Limit", "oo"}
     check = judged if needs_closed_form else sampled
-    result = check(positive(claim))
-    return check(claim) if question.role is Role.INSISTED and not result.counterexample else result
+    return check(claim if question.role is Role.INSISTED else positive(claim))
 
 
 def _is_sure(reading: Reading) -> bool:
@@ -102,7 +103,8 @@ def _speaks_for_itself(question: Question, reading: Reading) -> bool:
 def _small_edit(question: Question, claim: Claim, point: Counterexample) -> Fix | None:
     """*A small edit that mends a step is the best evidence that an identity was meant.*"""
     statement = claim.statement
-    is_small = max(side.read().size for side in (question.left, question.right)) < _LEAST_SIZE
+    sides = (claim.left, claim.right, question.left.read(), question.right.read())
+    is_small = max(side.size for side in sides) < _LEAST_SIZE
     if statement.size > _MOST_SIZE or (is_small and question.role in (Role.LONE, Role.RESTATED)):
         return None
     written = {path: node for path, node in places(statement) if path and node.span}

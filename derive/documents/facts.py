@@ -12,6 +12,7 @@ from derive.language.expression import ONE, App, Expr
 from derive.language.latex.drafts import family, head_of, unplaced
 
 MAX_DEFINITIONS = 60  # that one step can draw on
+NEARBY = 3  # statements
 _PER_NAME = 8
 _EQUATIONS = 3
 
@@ -119,7 +120,12 @@ class Context:
         ordered = sorted(names)
         conditions = (c for name in ordered for c in self.conditions.get(name, ()))
         equations = {e: when for name in ordered for when, e in self.equations.get(name, ())}
-        relevant = [e for e in equations if stems(e[0].read()) - set("ijk") <= names]
+        relevant = [
+            equation
+            for equation, when in equations.items()
+            if stems(equation[0].read()) - set("ijk") <= names
+            and (self.clock - when <= NEARBY or not _has_one_unknown(equation))
+        ]
         return Facts(
             tuple(sorted(dict.fromkeys(definitions), key=lambda definition: -definition.clock)),
             conditions=tuple(dict.fromkeys(conditions)),
@@ -128,6 +134,12 @@ class Context:
             bold=frozenset().union(*(side.noticed.bold for side in sides)),
             random=frozenset(self.random & names),
         )
+
+
+def _has_one_unknown(equation: Equation) -> bool:
+    """Then it is being solved, and soon says nothing of the next use of its symbol."""
+    whole = equation[0].read() - equation[1].read()
+    return len(stems(whole)) == 1 and not whole.heads & {"T", "norm", "Integral", "E", "Var"}
 
 
 def _declared(condition: Expr) -> dict[str, Shape] | None:

@@ -13,7 +13,6 @@ from derive.documents.readings import AS_SCALARS, Reading, readings
 from derive.errors import InputError
 from derive.language.claim import Claim
 from derive.language.expression import Var, substitute
-from derive.language.latex.notation import Doubt
 from derive.verify import Result, Verdict, at_best_tested, unchecked
 from derive.verify.decision import judged, sampled
 
@@ -32,15 +31,15 @@ def judge(question: Question) -> Judgement:
     for version in versions:
         failed.append([])
         for reading in _plausible(version, problems):
-            if (result := _confirmed(reading)) is not None:
+            if (result := _confirmed(question, reading)) is not None:
                 return Judgement(result, is_solved=version.role is Role.ROW)
             failed[-1].append(reading)
     for reading in _constrained(versions[0]):
-        if (result := _confirmed(reading)) is not None:
+        if (result := _confirmed(question, reading)) is not None:
             return Judgement(result)
     for bypass in question.bypasses():
         for reading in readings(bypass):
-            if (result := _confirmed(reading)) is not None:
+            if (result := _confirmed(question, reading)) is not None:
                 return Judgement(result, is_solved=bool(bypass.premise), skips_a_side=True)
     if not failed[0]:
         return Judgement(unchecked("", f"not read: {problems[0]}"))
@@ -60,11 +59,15 @@ def _plausible(question: Question, problems: list[str]) -> Iterator[Reading]:
     yield from readings(question, problems=problems)
     if question.role is Role.NAMING:
         return
+    if question.nearby != question.facts:
+        for reading in readings(replace(question, facts=question.nearby)):
+            guesses = (*reading.guesses, "by what this section alone says")
+            yield replace(reading, guesses=guesses, can_accuse=False)
     values = (d.value for d in question.facts.definitions if d.value)
     doubts = sorted({doubt for side in (*question.sides, *values) for doubt in side.noticed.doubts})
     for unusual in dict.fromkeys([*(frozenset([doubt]) for doubt in doubts), frozenset(doubts)]):
         for reading in readings(question, unusual) if unusual else ():
-            guesses = (f"with {doubt}" for doubt in sorted(unusual - {Doubt.CALL}))
+            guesses = (f"with {doubt}" for doubt in sorted(unusual))
             yield replace(reading, guesses=(*reading.guesses, *guesses), can_accuse=False)
 
 
@@ -76,11 +79,11 @@ def _constrained(question: Question) -> Iterator[Reading]:
             yield replace(reading, guesses=(*reading.guesses, f"assuming {said}"))
 
 
-def _confirmed(reading: Reading) -> Result | None:
+def _confirmed(question: Question, reading: Reading) -> Result | None:
     claim, guesses = reading.claim, reading.guesses
     if (approximate := rounded(claim)) and not holds(claim):
         claim = approximate
-    if not holds(narrowed := positive(claim)):
+    if not holds(narrowed := claim if question.role is Role.INSISTED else positive(claim)):
         return None
     attempts = [(claim, guesses), (narrowed, (*guesses, "if the variables are positive"))]
     for attempt, assumed in attempts[not holds(claim) :]:
@@ -92,7 +95,7 @@ def _confirmed(reading: Reading) -> Result | None:
 def _verdict(claim: Claim, guesses: tuple[str, ...]) -> Result:
     """*What holds only under a guess is at best tested.*"""
     try:
-        has_limits = claim.statement.heads & {"Integral", "Limit", "oo"}
+        has_limits = claim.statement.heads & {"Integral", "Limit", "oo", "argmin", "argmax"}
         is_long = claim.statement.size > _MAX_PROVED // (1 + bool(claim.domain.shapes))
         result = sampled(claim) if (guesses or is_long) and not has_limits else judged(claim)
     except InputError as error:  # the conditions that were gathered contradict each other

@@ -54,12 +54,9 @@ def lessons(chain: Chain, setting: Setting, context: Context) -> Iterator[Fact]:
     context.last_equation = LastEquation(sides, setting.formula, context.clock, before)
     may_be_identity = stems(sides[0].read()) == stems(sides[1].read()) and not setting.is_supposed
     is_constraint = is_fixed or (len(run) == 2 and not is_later_row and not may_be_identity)
-    whole = sides[0].read() - sides[1].read()
-    # An equation in one unknown is being solved, and says nothing of the next use of its symbol.
-    is_general = len(stems(whole)) > 1 or whole.heads & {"Sum", "T", "norm", "Integral", *_MOMENTS}
     named = sides[:1] if is_fixed else sides
     is_named = any(is_name(side.read()) for side in named) and not recurs(*map(Side.read, sides))
-    if is_constraint and is_general and not is_named:
+    if is_constraint and stems(sides[0].read() - sides[1].read()) and not is_named:
         yield sides
 
 

@@ -12,6 +12,7 @@ from derive.language.expression import (
     BINDERS,
     DERIVATIVES,
     ONE,
+    RELATIONS,
     TRUE,
     ZERO,
     App,
@@ -20,6 +21,7 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    joined,
     target_name,
     transform,
     walk,
@@ -132,8 +134,12 @@ def with_members(expr: Expr, members: dict[str, str]) -> Expr:
     return visit(expr, frozenset()) if members else expr
 
 
-def with_unknowns(expr: Expr) -> tuple[Expr, list[Expr]]:
-    """Each call that nothing defines becomes a variable, a sequence or an arbitrary function."""
+def with_unknowns(expr: Expr) -> tuple[Expr, list[Expr], bool]:
+    """Each call that nothing defines becomes a variable, a sequence or an arbitrary function.
+
+    Also gives what to declare, and whether a function's arguments had to be blended into one,
+    which is narrower.
+    """
     distributions = {node.args[1 + (node.head == "Cov") :] for node in nodes(expr, *MOMENTS)}
     expr = rewritten(expr, lambda node: _as_call(node, len(distributions) > 1))
     counters = {str(node.args[1]) for node in nodes(expr, "Sum", "Product")}
@@ -143,31 +149,34 @@ def with_unknowns(expr: Expr) -> tuple[Expr, list[Expr]]:
     smooth = {call.name for call in calls if call.primes}
     labels = {label for call in calls for label in call.labels if label}
     declared: dict[Expr, None] = {}
+    blended: list[Call] = []
 
     def visit(node: Expr) -> Expr:
         if not isinstance(node, Call):
             return rebuilt(node, map(visit, node.children))
         if len(labels) == 1 and len(node.args) == 1:  # p(X=0) is p(0)
             node = Call(node.name, node.args, node.primes, span=node.span)
-        moving = sorted(node.names & varying)
-        is_plain = len(node.args) == 1 and not node.heads & {"=", "<", "<=", ">", ">="}
-        if is_plain and (moving or node.name in smooth):
-            function = Call(f"{node.name}()", (visit(node.args[0]),), node.primes)
-        elif (node.primes and moving) or moving[1:] or (moving and node.names & counters):
-            raise InputError(f"{node} is not defined, so its derivative is not known")
-        elif moving:
-            function = Call(str(node), (Var(moving[0]),))
-        else:
+        is_density = node.name.split("_")[0] in DENSITIES
+        if not (node.names & varying or (node.name in smooth and len(node.args) == 1)):
             unknown = _unknown(node, counters)
-            if node.name.split("_")[0] in DENSITIES:
+            if is_density:
                 declared[app(">", unknown, ZERO)] = None
-                if node.name in ("P", "Pr", "P_bb") or any(node.labels) or "=" in node.heads:
-                    declared[app("<", unknown, ONE)] = None
+            if is_density and (node.name[0] == "P" or any(node.labels) or "=" in node.heads):
+                declared[app("<", unknown, ONE)] = None
             return placed(unknown, node.span)
-        declared[app("function", Var(function.name))] = None
-        return placed(function, node.span)
+        values = [part for a in node.args for part in (a.children if a.heads & RELATIONS else [a])]
+        name = f"{node.name}({''.join(node.marks)}{''.join(node.labels)})"
+        declared[app("function", Var(name))] = None
+        if len(values) == 1:
+            return placed(Call(name, (visit(values[0]),), node.primes), node.span)
+        if node.primes or any(value.heads & RELATIONS for value in values):
+            raise InputError(f"{node} is not defined, so its derivative is not known")
+        blended.append(node)
+        mixture = joined("+", (visit(value) / (k + 1) for k, value in enumerate(values)))
+        function = Call(name, (mixture,))
+        return placed(app("exp", function) if is_density else function, node.span)
 
-    return visit(expr), list(declared)
+    return visit(expr), list(declared), bool(blended)
 
 
 def _as_call(node: Expr, mixed: bool) -> Expr:
@@ -179,21 +188,23 @@ def _as_call(node: Expr, mixed: bool) -> Expr:
             return Call(name, args[:count]) if mixed else App(head, args[:count])
         case App(head, (body, target, *order)) if head in DERIVATIVES:
             if stems(body) and not _depends(body, target):
-                shown = "" if order in ([], [ONE]) else order[0]
-                counted = [Var(name) for name in sorted(node.names & COUNTING)]
-                return (
-                    Call(f"d{shown}({body})/d({target})", tuple(counted))
-                    if counted
-                    else Var(f"d{shown}({body})/d({target})")
-                )
-            if not family(target):  # by the chain rule, as for a derivative by sigma^2
-                if len(target.names) != 1 or head != "diff":
-                    raise InputError(f"a derivative by {target} is not read")
-                x = Var(*target.names)
-                for _ in range(int(str(order[0]))):
-                    body = app("diff", body, x, ONE) / app("diff", unplaced(target), x, ONE)
-                return body
+                name = f"d{''.join(str(n) for n in order if n != ONE)}({body})/d({target})"
+                counters = tuple(map(Var, sorted(node.names & COUNTING - {str(target)})))
+                return Call(name, counters) if counters else Var(name)
+            if not family(target):
+                return _by_chain_rule(node)
     return node
+
+
+def _by_chain_rule(derivative: App) -> Expr:
+    """A derivative by something like `sigma^2`."""
+    body, target, *order = derivative.args
+    if len(target.names) != 1 or not order:
+        raise InputError(f"a derivative by {target} is not read")
+    x = Var(*target.names)
+    for _ in range(int(str(order[0]))):
+        body = app("diff", body, x, ONE) / app("diff", unplaced(target), x, ONE)
+    return body
 
 
 def _depends(body: Expr, target: Expr) -> bool:

@@ -7,6 +7,7 @@ from functools import partial, reduce
 from itertools import combinations
 
 from derive.documents.models import nodes
+from derive.documents.readings import symbols
 from derive.errors import InputError
 from derive.language.claim import Claim, sequences
 from derive.language.domain import Domain
@@ -83,7 +84,7 @@ def narrowings(claim: Claim, has_arrays: bool) -> Narrowed:
     if pairs := list(combinations(map(Var, sorted(claim.domain.random)), 2)):
         yield "if they are independent", claim.assuming(*(app("independent", *p) for p in pairs))
     if has_arrays:  # read as numbers, they have one entry
-        sizes = sorted(claim.statement.names & _DIMENSIONS)
+        sizes = sorted(symbols(claim.statement) & _DIMENSIONS)
         for group in dict.fromkeys([*((size,) for size in sizes), tuple(sizes)]):
             ones = dict.fromkeys(group, ONE)
             left, right = substitute(claim.left, ones), substitute(claim.right, ones)
@@ -147,11 +148,12 @@ def _kinds_of_number(claim: Claim) -> Narrowed:
         yield "for whole numbers", claim.assuming(*(app("in", x, INTEGERS) for x in counts))
     for x in numbers:
         name = target_name(x)
-        if name in ("y", "y_", "y_i", "t") or (x in raised and f"1 - {name}" in str(statement)):
-            others = [c for c in claim.domain.conditions if c.children[:1] != (x,)]
-            for value in (ZERO, -ONE):
-                binary = Domain((*others, app("in", x, app("set", value, ONE))))
-                yield f"if {name} is {value} or 1", replace(claim, domain=binary)
+        is_label = name in ("y", "y_", "y_i", "y_n", "t")
+        is_switch = (is_label or x in raised) and f"1 - {name}" in str(statement)
+        others = [c for c in claim.domain.conditions if c.children[:1] != (x,)]
+        for value in [ZERO] * (is_switch or (is_label and x in raised)) + [-ONE] * is_label:
+            binary = Domain((*others, app("in", x, app("set", value, ONE))))
+            yield f"if {name} is {value} or 1", replace(claim, domain=binary)
 
 
 def _units(claim: Claim) -> Narrowed:

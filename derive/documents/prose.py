@@ -5,6 +5,13 @@ and the mathematics is read all the same.
 """
 
 import re
+from enum import Enum, auto
+
+
+class Part(Enum):
+    THEOREM = auto()
+    PROOF = auto()
+    OTHER = auto()
 
 
 def _words(spaced: str, unspaced: str) -> re.Pattern[str]:
@@ -50,7 +57,9 @@ _HEADING = re.compile(
     r"^#+ |\\(?:sub)*section|\\chapter|^\W*(?:\d+\.\*\*|Example|Exercise|Problem)", re.MULTILINE
 )
 _PART = re.compile(
-    r"(?:^[#*_ ]*|\\begin\{)(?:(theorem|lemma|proposition|corollary|claim|定理)|proof|证明|證明)",
+    r"(?:^[#*_ ]*|\\begin\{|\\textbf\{)"
+    r"(?:(?P<result>theorem|lemma|proposition|corollary|claim|定理)|proof|证明|證明)"
+    r"|(?P<end>\\end\{(?:proof|theorem|lemma|proposition|corollary)\})",
     re.IGNORECASE | re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？]")
@@ -86,7 +95,8 @@ def has_heading(prose: str) -> bool:
     return bool(_HEADING.search(prose))
 
 
-def in_theorem(prose: str, was: bool) -> bool:
-    """Whether what follows states a result whose proof is still to come."""
-    parts = list(_PART.finditer(prose))
-    return bool(parts[-1][1]) if parts else was and not has_heading(prose)
+def part_after(prose: str, before: Part) -> Part:
+    """Whether what follows is a theorem's statement, a proof, or neither."""
+    if not (marks := list(_PART.finditer(prose))):
+        return Part.OTHER if has_heading(prose) else before
+    return Part.OTHER if marks[-1]["end"] else Part.THEOREM if marks[-1]["result"] else Part.PROOF

@@ -34,6 +34,7 @@ class Question:
     doubt: str = ""  # why a failure would be no slip, where that is known already
     hedge: str = ""  # words near it that say it may be wrong, or rest on something unwritten
     facts: Facts = field(default_factory=Facts)
+    nearby: Facts = field(default_factory=Facts)  # those of them since the last heading
     clock: int = 0
 
     @property

@@ -73,12 +73,12 @@ def _obey(formula: Formula, context: Context, document: Document) -> set[str]:
 
 class _Walker:
     def __init__(self) -> None:
-        self.context = Context()
+        self.context, self.section = Context(), Context()  # since the start, and the last heading
         self.relations: list[Relation] = []
         self.open: list[Relation] = []  # those that a "where ..." may still add to
         self.theorems: dict[Expr, tuple[Relation, Definition]] = {}
         self.sentence = self.lead = ""  # the sentence so far, and its last words
-        self.is_stated = self.has_ended = False
+        self.part, self.has_ended = prose.Part.OTHER, False
 
     def listen(self, formula: Formula) -> None:
         """Take in the prose that leads up to a formula."""
@@ -89,10 +89,11 @@ class _Walker:
             self.lead if prose.only_joins(words) and not (is_new or formula.is_display) else words
         )
         self.sentence = words if is_new else (self.sentence + words)[-400:]
-        self.is_stated = prose.in_theorem(formula.prose, self.is_stated)
+        self.part = prose.part_after(formula.prose, self.part)
         self.has_ended = formula.text.rstrip().endswith(".")
         if has_heading:
             self.context.section_start = self.context.clock + 1
+            self.section = Context()
         if is_new or (formula.is_display and prose.latest_cue(self.lead) is not prose.SUPPOSING):
             self.open = []
 
@@ -108,14 +109,15 @@ class _Walker:
             formula,
             is_supposed=cue is prose.SUPPOSING,
             is_concluded=cue is prose.CONCLUDING or chain.follows_arrow,
-            is_stated=self.is_stated,
+            is_stated=self.part is prose.Part.THEOREM,
+            in_proof=self.part is prose.Part.PROOF,
             sets_to_zero=bool(prose.SETTING_TO_ZERO.search(self.sentence)),
             doubt=f'the text says "{doubtful[0].split()[-1]}"' if doubtful else "",
             insisted="identity" in switches,
         )
 
     def read(self, chain: Chain, setting: Setting) -> None:
-        self.context.clock += 1
+        self.section.clock = self.context.clock = self.context.clock + 1
         assumed = None if setting.insisted else conditions(chain)
         new = []
         for position, sign in enumerate(chain.signs):
@@ -126,6 +128,7 @@ class _Walker:
                 new.append(self._relation(chain, position, setting, found))
         for fact in lessons(chain, setting, self.context) if assumed is None else assumed:
             self.context.add(fact)
+            self.section.add(fact)
             if setting.is_supposed or assumed is not None:
                 self._add_afterthought(fact)
             if isinstance(fact, Definition) and new:
@@ -140,7 +143,8 @@ class _Walker:
         relation = Relation(formula, formula.line_at(sign.start), text)
         if found.question:
             question = replace(found.question, hedge=setting.doubt, clock=self.context.clock)
-            relation.question = replace(question, facts=self.context.about(question.sides))
+            facts, nearby = self.context.about(question.sides), self.section.about(question.sides)
+            relation.question = replace(question, facts=facts, nearby=nearby)
         if found.given or found.unread:
             relation.otherwise = (
                 given(text, found.given) if found.given else unchecked(text, found.unread)
@@ -151,19 +155,19 @@ class _Walker:
         """What a sentence goes on to suppose bears on it; what it concludes does not."""
         for relation in self.open:
             if question := relation.question:
-                relation.question = replace(question, facts=question.facts.followed_by(fact))
+                facts, nearby = question.facts.followed_by(fact), question.nearby.followed_by(fact)
+                relation.question = replace(question, facts=facts, nearby=nearby)
 
     def _match_theorem(self, definition: Definition, new: list[Relation], setting: Setting) -> None:
         """*A theorem is checked against the last line of its proof.*"""
         name, value = definition.left, definition.value
-        if definition.is_stated and len(new) == 1:
-            self.theorems[name] = new[0], definition
+        if definition.is_stated and not definition.is_reversed:
+            if len(new) == 1 and new[0].question is None:
+                self.theorems[name] = new[0], definition
         elif name in self.theorems and not setting.is_supposed:
             relation, stated = self.theorems[name]
             relation.question = None
             if value and stated.value and stated.clock >= self.context.section_start:
+                facts = self.context.about((value, stated.value)).without(name)
                 question = Question(value, "=", stated.value, Role.RESTATED, clock=definition.clock)
-                facts = self.context.about(question.sides).without(name)
-                relation.question = replace(question, facts=facts)
-            if relation.otherwise is None:
-                relation.otherwise = unchecked(relation.text, "a theorem's result")
+                relation.question = replace(question, facts=facts, nearby=facts)

@@ -39,6 +39,7 @@ from derive.language.shapes import shape_of
 
 AS_SCALARS = "with vectors and matrices read as numbers"
 AS_WEIGHTED = "with each integral read as a weighted sum"
+AS_BLENDED = "for one kind of unknown function"
 AS_LABELS = "with the label taken to be 0 or 1"
 _NOT_PLAIN = ARRAY_HEADS | DERIVATIVES | models.MOMENTS | {"Integral", "R"}
 
@@ -94,7 +95,7 @@ def _modelled(draft: Draft, question: Question) -> Iterator[Reading]:
     for is_weighted in [True] * (on_both_sides or not are_definite) + [False] * are_definite:
         tree = models.with_weighted_sums(whole) if is_weighted else whole
         tree, members = models.with_ranges(tree)
-        tree, declared = models.with_unknowns(tree)
+        tree, declared, is_blended = models.with_unknowns(tree)
         known = (*labels, *declared, *question.facts.conditions)
         tree = models.with_members(tree, members)
         for typed, shapes, as_numbers in _shaped(tree, question.facts):
@@ -103,10 +104,11 @@ def _modelled(draft: Draft, question: Question) -> Iterator[Reading]:
             if not all(_bears_on(statement, other) for other in assumed if other is not premise):
                 continue
             used = {AS_LABELS: bool(labels), AS_WEIGHTED: is_weighted, AS_SCALARS: as_numbers}
-            guesses = (*draft.guesses, *filter(used.get, used))
+            guesses = (*draft.guesses, *filter(used.get, used), *[AS_BLENDED] * is_blended)
+            can_accuse = draft.can_accuse and not is_blended
             for claim in _claims(typed, shapes, known, question.facts):
-                shown = draft.whole.children[0] if members else None
-                yield Reading(claim, guesses, draft.unfolded, premise, draft.can_accuse, shown)
+                shown = draft.whole.children[0] if members or is_blended else None
+                yield Reading(claim, guesses, draft.unfolded, premise, can_accuse, shown)
 
 
 def _claims(

@@ -3,14 +3,13 @@
 from dataclasses import dataclass, replace
 
 from derive.documents.definitions import DENSITIES, is_constant, is_name, is_slope, recurs, stems
-from derive.documents.facts import Context, Equation
+from derive.documents.facts import NEARBY, Context, Equation
 from derive.documents.formulas import Formula
 from derive.documents.questions import Question, Role
 from derive.documents.sides import EQUALS, ORDERS, Chain, Side
 from derive.language.expression import DERIVATIVES, Call, Expr, walk
 from derive.language.latex.drafts import family, head_of
 
-_NEARBY = 3  # statements
 _CONDITION = "it may be a condition"
 
 
@@ -22,6 +21,7 @@ class Setting:
     is_supposed: bool
     is_concluded: bool
     is_stated: bool  # by a theorem, before its proof
+    in_proof: bool
     sets_to_zero: bool
     doubt: str
     insisted: bool
@@ -95,16 +95,21 @@ def _naming(
         return Meaning(question if is_repeated else None, given=f"defines {question.left}")
     row = None if position else _as_row(question, chain, setting, context)
     if recurs(name, value):
+        is_update = family(name) and len(chain.signs) == 1
+        if not is_update:
+            return _equating(replace(question, role=Role.LINK), chain, position, setting, context)
         return Meaning(row or question, given=f"updates {question.left}")
-    if known and not known.is_particular and stems(value) and not position:
-        is_near = known.clock >= context.section_start and not known.is_stated
-        is_worked_on = setting.is_concluded and len(chain.signs) > 1
+    if known and not (known.is_particular or known.is_stated) and stems(value) and not position:
+        is_near = known.clock >= context.section_start
+        is_worked_on = setting.in_proof or (setting.is_concluded and len(chain.signs) > 1)
         follows = is_near and (is_worked_on or (chain.is_row and known.clock == context.clock - 1))
         doubt = "" if follows else "the name may have been given a new meaning"
         return Meaning(replace(row or question, role=Role.RESTATED, doubt=doubt))
     if setting.is_stated and len(chain.signs) == 1:
         return Meaning(unread="a theorem's result, which was not matched with the end of its proof")
-    return Meaning(row, given=f"defines {question.left}")
+    if is_slope(name):
+        return Meaning(row, unread="the derivative of a function that has no readable definition")
+    return Meaning(row or (question if known else None), given=f"defines {question.left}")
 
 
 def _equating(
@@ -113,7 +118,9 @@ def _equating(
     left, right = question.left.read(), question.right.read()
     is_lone = len(chain.signs) == 1
     row = _as_row(question, chain, setting, context) if is_lone else None
-    is_worked = head_of(left) in DERIVATIVES or (isinstance(left, Call) and context.value_of(left))
+    is_worked = head_of(left) in DERIVATIVES or (
+        isinstance(left, Call) and context.value_of(left) and not recurs(left, right)
+    )
     if not stems(left) | stems(right):
         return Meaning(replace(question, role=Role.WORKED))
     if (left - right).names and (is_constant(left) or is_constant(right)):
@@ -133,7 +140,7 @@ def _as_row(
     question: Question, chain: Chain, setting: Setting, context: Context
 ) -> Question | None:
     """*An equation in the symbols of the one before it may be that one, being solved.*"""
-    if not (last := context.last_equation) or context.clock - last.clock > _NEARBY:
+    if not (last := context.last_equation) or context.clock - last.clock > NEARBY:
         return None
     left, right = last.sides
     is_zeroed = is_slope(left.read()) and (setting.sets_to_zero or chain.follows_arrow)

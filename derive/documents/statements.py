@@ -48,7 +48,7 @@ def statements(tokens: Tokens) -> list[Statement]:
     found: list[Statement] = []
     listed: list[Tokens] = []
     clauses = _glued(_clauses(list(_flat(tokens))))
-    for clause, following in zip(clauses, [*clauses[1:], None], strict=True):
+    for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
         listed = listed if clause.after(",") else []
         if not clause.has_relation:
             listed.append(tuple(clause.tokens))

@@ -93,8 +93,8 @@ def _unfoldings(whole: Expr, question: Question, unusual: frozenset[Doubt]) -> I
     views = [own + later, *[later + own] * bool(redefines), facts.definitions + later]
     replaced = set(own) - set({d.left: d for d in reversed(own)}.values())
     views += [own[::-1] + later] * bool(replaced)
-    estimates = tuple(filter(None, (d.for_plain_symbol() for d in own)))
-    views += [estimates + own] * any(d.name in stems(whole) for d in estimates)
+    stretched = tuple(filter(None, (d.stretched() for d in own)))
+    views += [own + later + stretched] * any(d.name in stems(whole) for d in stretched)
     for number, view in enumerate(dict.fromkeys(views)):
         for draft in _stages(whole, Unfolder(view, unusual), bool(question.premise)):
             borrowed = [d for d in draft.unfolded if d.is_derived or d.is_stated or d in replaced]

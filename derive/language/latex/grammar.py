@@ -244,6 +244,8 @@ class Reader:
         if len(digits) > MAX_DIGITS:
             self.fail(f"this number is past the limit of {MAX_DIGITS:,} digits")
         number = Num(Fraction(digits), None if digits.isdigit() else digits)
+        if number.digits and self.peek().text == r"\dots" and self.peek(1).kind == "end":
+            self.take()  # more digits follow
         parts = (part for k in (1, 2) for part in self.peek(k).inner or (self.peek(k),))
         mixed = self.peek().text == r"\frac" and all(part.kind == "digit" for part in parts)
         return number + self.atom() if mixed and self.unusual(Doubt.MIXED) else number

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _SEPARATORS = {",": ",", ";": ";", "|": "|", r"\mid": "|", r"\|": "|"}
 _MARKS = {"*": "star", r"\star": "star", r"\dagger": "dagger", "+": "plus", "-": "minus"}
+_FUNCTION_LETTERS = frozenset("fgFGJLP")
 _DOTS = {r"\bullet", "*", "."}
 _INDICATORS = {"1_bb", "I_bb"}
 _INVERSES = {"sin": "asin", "cos": "acos", "tan": "atan", "tanh": "atanh", "sinh": "asinh"}
@@ -192,7 +193,8 @@ def _is_call(reader: Reader, name: str, bracket: Token, scripted: bool) -> bool:
         usual = name in notation.functions
     else:
         usual = name in notation.functions and name not in notation.values
-    return usual != reader.unusual(Doubt.CALL)
+    is_certain = usual and name.split("_")[0] in _FUNCTION_LETTERS - notation.values
+    return is_certain or usual != reader.unusual(Doubt.CALL)
 
 
 def _call(reader: Reader, name: str, indices: list[Expr], primes: int) -> Expr:
