@@ -16,13 +16,13 @@ def search(
     claim: Claim, hints: Iterable[Mapping[str, Fraction]] = (), thorough: bool = True
 ) -> Findings:
     """Test a claim, first at the `hints`. A step that has a proof needs no `thorough` search."""
-    from derive.numeric import searching
+    from derive.numeric import stages
 
-    return searching.search(claim.explicit, hints, thorough)
+    return stages.search(claim.explicit, hints, thorough)
 
 
 def screen(claim: Claim, near: Counterexample | None = None) -> bool:
     """A glance at a few points: False if the claim fails at one, or none could be compared."""
-    from derive.numeric import searching
+    from derive.numeric import stages
 
-    return searching.screen(claim.explicit, near)
+    return stages.screen(claim.explicit, near)

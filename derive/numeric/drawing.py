@@ -21,6 +21,7 @@ from derive.numeric.values import Range, draw_number, draw_size
 
 Fixed = Mapping[str, Sequence[fmpq]]
 
+SIMPLE, ORDINARY = ("simple",), ("ordinary",)
 FIRST = ("first",)  # in place of styles: the simplest value everywhere, and sizes of just `length`
 _COEFFICIENTS = 4
 _ENVELOPES = (lift(1), lift(1), formula("exp(x)"), formula("exp(-x**2)"))
@@ -75,7 +76,7 @@ def _solved(
     """The numbers that an equality gives outright, and the condition if that settles it."""
     for limit in variable.limits:
         if limit.relation == "=" and not limit.condition.names & space.domain.random:
-            space.ledger.estimate, space.ledger.guessing = None, False
+            space.start_afresh()
             numbers = arrays.entries_of(evaluate(limit.other, point))
             if space.ledger.estimate:
                 raise Unknown(f"in a condition, {space.ledger.estimate}")

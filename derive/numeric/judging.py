@@ -12,7 +12,7 @@ from derive.balls.evaluation import program
 from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import Number, Undefined, Unknown, ball, plain
 from derive.balls.offsets import offset
-from derive.balls.points import MAX_STEPS, OUTCOMES, Point
+from derive.balls.points import OUTCOMES, Point
 from derive.language.expression import NEGATED, app
 from derive.language.meaning import COMPARE
 from derive.numeric import optima
@@ -66,9 +66,9 @@ class Trial:
 def judge(space: Space, sample: Sample, precision: int = PRECISION, inside: bool = False) -> Trial:
     """`inside` says that the sample is known to be in the domain."""
     heads = space.claim.statement.heads
-    ceiling = (
-        PRECISION if heads & ENDLESS or space.optimised else 3 * PRECISION if heads & _SLOW else inf
-    )
+    ceiling = 3 * PRECISION if heads & _SLOW else inf
+    if heads & ENDLESS or space.optimised:  # more bits would not tighten these
+        ceiling = PRECISION
     precision = int(min(precision, ceiling))
     with ctx.workprec(precision):
         trial = _compare(space, sample, inside)
@@ -101,7 +101,7 @@ def _hairline_failure(space: Space, trial: Trial) -> Trial | None:
 
 def _compare(space: Space, sample: Sample, inside: bool, guessing: bool = False) -> Trial:
     claim, ledger = space.claim, space.ledger
-    ledger.estimate, ledger.guessing, ledger.limit = None, guessing, ledger.steps + MAX_STEPS
+    space.start_afresh(guessing)
     try:
         point = space.point(sample)
         if (not inside or space.has_estimates) and space.broken(sample, point) is not None:
@@ -117,7 +117,7 @@ def _compare(space: Space, sample: Sample, inside: bool, guessing: bool = False)
             if is_root and outcome is Outcome.UNKNOWN and claim.relation in {"!=", "<", ">"}:
                 outcome = Outcome.FAILS
     except Undefined as error:
-        certain = ledger.estimate is None and not space.optimised
+        certain = not (ledger.estimate or space.optimised or sample.is_cut_off)
         return Trial(sample, Outcome.UNDEFINED if certain else Outcome.UNKNOWN, remark=str(error))
     except Unknown as error:
         return Trial(sample, Outcome.UNKNOWN, remark=str(error))

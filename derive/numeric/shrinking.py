@@ -9,10 +9,10 @@ from flint import fmpq
 from derive.balls.numbers import Number, exact, fraction, rough
 from derive.numeric.judging import Trial
 from derive.numeric.space import Sample, Space
-from derive.numeric.values import SIMPLE
+from derive.numeric.values import SIMPLEST
 
 _STEPS = 12_000
-_RANKS = {value: rank for rank, value in enumerate(SIMPLE)}
+_RANKS = {value: rank for rank, value in enumerate(SIMPLEST)}
 
 
 def shrink(space: Space, failure: Trial, test: Callable[[Sample], Trial]) -> Trial:
@@ -40,7 +40,7 @@ def _complexity(x: Number) -> float:
     if x in _RANKS:
         return _RANKS[x]
     digits = min(_decimal_digits(fraction(x)), x.p.bit_length() * 0.3 + x.q.bit_length() * 0.5)
-    return len(SIMPLE) + 10 * digits + abs(x.p.bit_length() - x.q.bit_length()) / 10
+    return len(SIMPLEST) + 10 * digits + abs(x.p.bit_length() - x.q.bit_length()) / 10
 
 
 def _decimal_digits(x: Fraction) -> float:
@@ -50,9 +50,9 @@ def _decimal_digits(x: Fraction) -> float:
 
 
 def _simpler(x: Number) -> Iterator[fmpq]:
-    candidates = list(SIMPLE[: _RANKS.get(x, len(SIMPLE)) if type(x) is fmpq else None])
+    candidates = list(SIMPLEST[: _RANKS.get(x, len(SIMPLEST)) if type(x) is fmpq else None])
     yield from candidates
-    if len(candidates) == len(SIMPLE) and 1e-300 < abs(size := rough(x)) < 1e300:
+    if len(candidates) == len(SIMPLEST) and 1e-300 < abs(size := rough(x)) < 1e300:
         powers = [fmpq(10) ** (k if abs(size) > 1 else -k) for k in (2, 3, 4, 6, 9, 12)]
         rounded = [exact(Fraction(f"{size:.{digits}e}")) for digits in range(16)]
         options = [*(p if size > 0 else -p for p in powers), *rounded]

@@ -15,7 +15,7 @@ from derive.balls.conditions import is_true, reach
 from derive.balls.evaluation import program
 from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import Number, Undefined, Unknown, exact, fraction, is_zero, rough, sign
-from derive.balls.points import LEDGER, OUTCOME, OUTCOMES, Ledger, Point
+from derive.balls.points import LEDGER, MAX_STEPS, OUTCOME, OUTCOMES, Ledger, Point
 from derive.language.claim import Claim, sequences
 from derive.language.expression import (
     INTEGERS,
@@ -124,6 +124,7 @@ class Space:
 
     def __init__(self, claim: Claim) -> None:
         self.claim, self.domain, self.ledger = claim, claim.domain, Ledger()
+        self.allowance = MAX_STEPS  # for one evaluation
         self.constraints = claim.domain.constraints
         self.everything = app("and", claim.statement, *claim.domain.conditions)
         self.dimensions = frozenset[str]().union(
@@ -216,6 +217,11 @@ class Space:
             if name not in self.dimensions and (names is None or name in names)
             for position in range(len(numbers))
         ]
+
+    def start_afresh(self, guessing: bool = False) -> None:
+        ledger = self.ledger
+        ledger.estimate, ledger.guessing = None, guessing
+        ledger.limit = ledger.steps + self.allowance
 
     def point(self, sample: Sample) -> Point:
         self.ledger.steps += 8 + 2 * len(sample.numbers)

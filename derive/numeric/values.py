@@ -8,8 +8,8 @@ from flint import fmpq
 from derive.balls.numbers import ONE, ZERO, Number
 from derive.language.expression import Expr
 
-_SIMPLE = "1 0 -1 2 1/2 -2 -1/2 3 1/4 3/4 -3 1/3 3/2 4 5 1/10 10 -10"
-SIMPLE = tuple(map(fmpq, _SIMPLE.split()))
+_SIMPLEST = "1 0 -1 2 1/2 -2 -1/2 3 1/4 3/4 -3 1/3 3/2 4 5 1/10 10 -10"
+SIMPLEST = tuple(map(fmpq, _SIMPLEST.split()))
 _TEN = fmpq(10)
 _EXPONENTS = (2, 3, 3, 4, 5, 6, 9, 15, 30, 100)
 
@@ -35,7 +35,7 @@ class Range:
         """The simplest member, or something near the range."""
         if self.choices:
             return self.choices[-1]
-        return next((x for x in SIMPLE if x in self), None) or self.inside(ONE, True)
+        return next((x for x in SIMPLEST if x in self), None) or self.inside(ONE, True)
 
     def inside(self, distance: fmpq, from_low: bool) -> fmpq:
         """A positive distance from one end, squeezed to fit between the two."""
@@ -73,7 +73,7 @@ def draw_number(rng: Random, style: str, within: Range, literals: list[fmpq]) ->
 def _magnitude(rng: Random, style: str, literals: list[fmpq]) -> fmpq:
     match style:
         case "simple":
-            return abs(SIMPLE[int(len(SIMPLE) * rng.random() ** 2)])
+            return abs(SIMPLEST[int(len(SIMPLEST) * rng.random() ** 2)])
         case "literal":
             literal = abs(rng.choice(literals))
             return rng.choice((literal, literal, 1 / literal, literal + 1, 2 * literal))
