@@ -132,7 +132,7 @@ def _own(node: Expr, shapes: Mapping[str, Shape]) -> Iterator[Expr]:
             yield from (app("in", limit, INTEGERS) for limit in limits)
         case App("index", (base, *indices)):
             yield from (app("in", index, INTEGERS) for index in indices)
-            for index, size in zip(indices, shape_of(base, shapes), strict=False):
+            for index, size in zip(indices, shape_of(base, shapes) if shapes else (), strict=False):
                 yield condition("1 <= i <= size", i=index, size=size)
         case App("inv", (matrix,)):
             yield app("!=", app("det", matrix), 0)

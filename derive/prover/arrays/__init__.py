@@ -19,7 +19,7 @@ from derive.prover.arrays.letters import shows_by_letters
 from derive.prover.definedness import necessities, requirements
 from derive.prover.scope import Scope
 
-_BY_LETTERS = {"=", "+", "neg", "@", "T", "eye", "inv", "det", "trace", "norm", "Z", "pi"}
+_BY_LETTERS = {"=", "+", "neg", "@", "T", "outer", "eye", "inv", "det", "trace", "norm", "Z", "pi"}
 
 
 def shows(relation: App, scope: Scope) -> bool:

@@ -59,7 +59,13 @@ class Builder:
         if shape == onto:
             return expr
         whole = self.spread(expr, shape)
-        return self.product(app("ones", shape[0]), whole) if onto else app("total", whole)
+        if onto:
+            return self.product(app("ones", shape[0]), whole)
+        match self.split(whole):
+            case scale, App("*", (a, b)) if self.shape(a) == self.shape(b):
+                inner = self.product(self.transpose(a), b)
+                return times(scale, app("trace", inner) if len(shape) == 2 else inner)
+        return app("total", whole)
 
     def transpose(self, expr: Expr) -> Expr:
         match expr:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from math import prod
 
 from derive.language.domain import Domain, Shape, is_declaration
 from derive.language.expression import (
@@ -28,7 +29,11 @@ from derive.prover.arrays.building import Builder, Unsupported
 from derive.prover.arrays.scalars import has_arrays
 from derive.prover.scope import Scope
 
+MAX_WORK = 400
+MAX_SEARCHED_WORK = 60
 MAX_WRITTEN_OUT = 3
+
+_SEARCHED = BINDERS | DERIVATIVES | {"softmax", "logsumexp", "Abs", "Max", "Min", "Piecewise"}
 
 Indices = tuple[Expr, ...]
 
@@ -38,7 +43,29 @@ def shows_by_entries(relation: App, scope: Scope) -> bool:
         goal, narrower = by_entries(relation, scope)
     except Unsupported:
         return False
-    return narrower.shows(goal)
+    work = _work(goal)
+    # The normal form settles an identity between arrays; searches are for the other claims.
+    may_need_search = relation.head != "=" or relation.heads & _SEARCHED
+    if may_need_search and work <= MAX_SEARCHED_WORK:
+        return narrower.shows(goal)
+    return work <= MAX_WORK and narrower.shows_directly(goal)
+
+
+def _work(expr: Expr) -> int:
+    """Roughly the cost of multiplying out and of trying each order of summation."""
+    parts = list(map(_work, expr.children))
+    match expr:
+        case App("Sum"):
+            return 3 * parts[0]
+        case App("*" | "/"):
+            return prod(parts)
+        case App("**", (_, Num(power))) if parts[0] > 1:
+            return parts[0] ** min(int(abs(power)) or 1, 8)
+        case App(head) if head == "+" or head in RELATIONS:
+            return sum(parts)
+        case App("neg" | "diff" | "E"):
+            return parts[0]
+    return 1 if max(parts, default=1) <= MAX_WORK else max(parts)  # an atom, once worked out
 
 
 def by_entries(expr: Expr, scope: Scope) -> tuple[Expr, Scope]:
