@@ -24,7 +24,7 @@ from derive.balls.numbers import (
     hull,
     whole,
 )
-from derive.balls.points import LEDGER, OUTCOME, OUTCOMES, Ledger, Point, Program, varying
+from derive.balls.points import LEDGER, OUTCOME, OUTCOMES, PI, Ledger, Point, Program, varying
 from derive.language.expression import INFINITY, RELATIONS, App, Call, Expr, Num, Var, app
 from derive.language.functions import FUNCTIONS
 
@@ -276,7 +276,7 @@ def _moment(expr: App) -> Program:
 
 
 _FORMS: dict[str, Callable[[App], Program]] = {
-    "pi": lambda _: lambda _: arb.pi(),
+    "pi": lambda _: lambda point: point.get(PI) or arb.pi(),
     "euler": lambda _: lambda _: arb.const_e(),
     "+": partial(_folded, operator.add),
     "*": partial(_folded, operator.mul),

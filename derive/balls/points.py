@@ -14,6 +14,7 @@ Program = Callable[[Point], Value]
 
 # Keys that no variable can have.
 LEDGER = "#ledger"
+PI = "#pi"  # what stands for pi, if not a ball
 OUTCOMES = "#outcomes"  # the sample space: (probability, values of the random variables) pairs
 OUTCOME = "#outcome"  # the values of the outcome that the point is at
 

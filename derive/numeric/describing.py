@@ -7,7 +7,7 @@ from flint import arb, ctx, fmpq
 
 from derive.balls.arrays import Array, Table, Value, elementwise, entries_of
 from derive.balls.evaluation import evaluate
-from derive.balls.numbers import Number, Undefined, Unknown, fraction
+from derive.balls.numbers import Number, Undefined, Unknown, fraction, plain
 from derive.balls.points import OUTCOMES, Point
 from derive.language.expression import Expr
 from derive.numeric.findings import Counterexample, spelled
@@ -67,7 +67,11 @@ def _plain(value: Value) -> Any:
         return {key if key[1:] else key[0]: _plain(value.at(key)) for key in indices}
     if type(value) is Array:
         return tuple(_plain(value.at([k + 1])) for k in range(value.shape[0]))
-    return fraction(value) if type(value) is fmpq else Decimal(value.mid().str(30, radius=False))
+    return (
+        fraction(value)
+        if type(value) is fmpq
+        else Decimal(plain(value).mid().str(30, radius=False))
+    )
 
 
 def _sides(left: Value, right: Value, gap: Number) -> tuple[str, str]:

@@ -112,6 +112,8 @@ def _compare(space: Space, sample: Sample, inside: bool, guessing: bool = False)
             outcome = Outcome.FAILS if left else Outcome.HOLDS
         else:
             left, right = _sides(space, point)
+            if sample.angle:
+                left, right = elementwise(plain, left), elementwise(plain, right)
             outcome = compared(claim.relation, left, right)
             is_root = app("=", claim.left, claim.right) in sample.granted
             if is_root and outcome is Outcome.UNKNOWN and claim.relation in {"!=", "<", ">"}:

@@ -7,6 +7,7 @@ from random import Random
 
 from flint import fmpq, fmpq_mat
 
+from derive.balls.angles import Angle
 from derive.balls.arrays import OutOfRange, entries_of
 from derive.balls.conditions import instances
 from derive.balls.evaluation import evaluate
@@ -33,11 +34,15 @@ def _gaps_at(space: Space, relation: Expr, point: Point) -> Iterator[Number]:
     if relation.head != "forall":
         space.ledger.steps += relation.size
         left, right = (evaluate(side, point) for side in relation.args)
-        yield from entries_of(left - right)
+        yield from map(_without_angle, entries_of(left - right))
         return
     for instance in instances(relation, point):
         with suppress(OutOfRange):
             yield from _gaps_at(space, relation.args[0], instance)
+
+
+def _without_angle(x: Number) -> Number:
+    return x.plain() if type(x) is Angle else x
 
 
 def crossings(space: Space, relation: Expr, sample: Sample, slot: Slot) -> Iterator[Sample]:

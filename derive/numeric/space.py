@@ -10,12 +10,13 @@ from typing import Literal
 
 from flint import fmpq
 
+from derive.balls.angles import Angle
 from derive.balls.arrays import Array, Table, Value, det
 from derive.balls.conditions import is_true, reach
 from derive.balls.evaluation import program
 from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import Number, Undefined, Unknown, exact, fraction, is_zero, rough, sign
-from derive.balls.points import LEDGER, MAX_STEPS, OUTCOME, OUTCOMES, Ledger, Point
+from derive.balls.points import LEDGER, MAX_STEPS, OUTCOME, OUTCOMES, PI, Ledger, Point
 from derive.language.claim import Claim, sequences
 from derive.language.expression import (
     INTEGERS,
@@ -72,6 +73,7 @@ class Sample:
     envelope: Expr = ONE  # an arbitrary function is a polynomial times this
     granted: frozenset[Expr] = frozenset()  # equalities that hold somewhere inside the balls
     is_cut_off: bool = False  # its sequences end, as no constant tail would meet a recurrence
+    angle: tuple[str, fmpq] | None = None  # a variable whose ball stands for this multiple of pi
 
     def __getitem__(self, slot: Slot) -> Number:
         return self.numbers[slot[0]][slot[1]]
@@ -86,7 +88,9 @@ class Sample:
     def with_numbers(self, name: str, numbers: list[Number]) -> Sample:
         granted = frozenset(c for c in self.granted if name not in mentioned(c))
         changed = {**self.numbers, name: numbers}
-        return Sample(changed, self.shapes, self.chance, self.envelope, granted, self.is_cut_off)
+        angle = self.angle if self.angle and self.angle[0] != name else None
+        rest = self.shapes, self.chance, self.envelope
+        return Sample(changed, *rest, granted, self.is_cut_off, angle)
 
     def moved(self, slot: Slot, value: Number) -> Sample:
         numbers = self.numbers[slot[0]].copy()
@@ -229,6 +233,8 @@ class Space:
         for name, numbers in sample.numbers.items():
             if name not in sample.chance.faces:
                 point[name] = self._value(name, numbers, sample)
+        if sample.angle:
+            point |= {sample.angle[0]: Angle(sample.angle[1]), PI: Angle(fmpq(1))}
         if randoms := [name for name in sample.chance.faces if name in sample.numbers]:
             outcomes: list[dict[str, Value]] = [{} for _ in sample.chance.probabilities]
             for name in randoms:

@@ -1,11 +1,13 @@
 """Where to look, in order: simple points, hints, drawn points, boundaries, then the margins."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from fractions import Fraction
 from itertools import cycle, islice, product
 
-from flint import ctx
+from flint import ctx, fmpq
 
+from derive.balls.angles import Angle
 from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import exact, rough
 from derive.language.claim import Claim
@@ -62,6 +64,7 @@ def _stages(state: Search, hints: list[Fixed], thorough: bool) -> Iterator[tuple
     if thorough and (state.held or state.others.keys() - {Outcome.OUTSIDE}):
         yield _branch_points(state), steps
         yield _grid_points(state), steps
+        yield _angle_points(state), steps // 2
         yield _long_points(state), steps // 2
         yield _closer_looks(state), steps
         yield _tightest_points(state), 3 * steps
@@ -127,6 +130,18 @@ def _grid_points(state: Search) -> Trials:
     state.rng.shuffle(grid)
     for values in grid:
         yield state.drawn(SIMPLE, 2, {name: [x] for name, x in zip(free, values, strict=True)})
+
+
+def _angle_points(state: Search) -> Trials:
+    space, heads = state.space, state.space.everything.heads
+    if not heads & {"sin", "cos"} or heads & ENDLESS or space.optimised or space.domain.random:
+        return
+    names = [name for name, variable in space.variables.items() if variable.kind == "scalar"]
+    for trial, name, quarters in product(state.held[:3], names, (2, 4, -2, 6, -4, 8, 1)):
+        angle = fmpq(quarters, 4)
+        moved = trial.sample.moved((name, 0), Angle(angle).plain())
+        if name not in space.domain.integers:
+            yield state.test(replace(moved, angle=(name, angle)), name)
 
 
 def _long_points(state: Search) -> Trials:

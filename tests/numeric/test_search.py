@@ -33,6 +33,8 @@ def cases(text):
     log(log(x)) < 5 ;; x > 2
     (a**b)**c = a**(b*c)
     sin(x) != 1/3
+    cos(t) > -1 ;; 0 <= t <= pi
+    sign(cos(2*x - pi))**2 = 1
     x > 0 ;; Abs(x + 1000) < 0.001
     x*y <= 1 ;; x**2 + y**2 = 3
     x < 2 ;; x in {pi, 1}
@@ -67,6 +69,8 @@ def test_false_claims_are_refuted(case):
 @cases("""
     (cosh(x) - sinh(x))*exp(x) = 1 ;; x > 50
     floor(sigmoid(x)) = 0
+    cos(t) > -1 ;; 0 <= t < pi
+    diff(sin(x)*x, x) = sin(x) + x*cos(x) ;; x > y
     exp(exp(exp(x))) > 0
     log(x) < 0 ;; 0 < x < 1e-400
     (4*a - x)**6000 = (x - 4*a)**6000
