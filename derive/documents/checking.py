@@ -64,4 +64,7 @@ def _is_confirmed(passage: list[tuple[Relation, Judgement]], position: int) -> b
     before, after = passage[max(0, position - 1) : position], passage[position + 1 : position + 2]
     if question and question.follows:
         return any(judgement.is_solved for _, judgement in (*before, *after))
-    return any(judgement.skips_a_side for _, judgement in after)
+    return any(
+        question and other.question and other.question.clock == question.clock and judgement.holds
+        for other, judgement in (*before, *after)
+    )

@@ -1,6 +1,7 @@
 """Whether a step that fails in every reading was meant as an identity."""
 
 from dataclasses import replace
+from fractions import Fraction
 from itertools import islice
 
 from derive.documents.models import MOMENTS, nodes
@@ -9,7 +10,20 @@ from derive.documents.questions import Judgement, Question, Role
 from derive.documents.readings import AS_LABELS, AS_SCALARS, Reading, readings, symbols
 from derive.language.claim import Claim
 from derive.language.domain import Domain
-from derive.language.expression import MIRRORED, Expr, Num, Var, operands, places, replace_at
+from derive.language.expression import (
+    DERIVATIVES,
+    MIRRORED,
+    Expr,
+    Num,
+    Var,
+    app,
+    lift,
+    operands,
+    places,
+    replace_at,
+    substitute,
+)
+from derive.language.functions import FUNCTIONS
 from derive.language.latex.drafts import family, head_of
 from derive.language.latex.printer import SIGNS
 from derive.language.latex.respelling import respell
@@ -39,10 +53,11 @@ def weigh(question: Question, suspects: list[Reading]) -> Judgement:
             reason = result.reason if result.verdict is Verdict.UNCHECKED else reason
             continue
         fix = _small_edit(question, result.claim, result.counterexample)
-        result = replace(result, claim=reading.shown(result.claim))
+        result = replace(result, claim=reading.shown(reading.claim))
         if fix or _speaks_for_itself(question, reading):
             return Judgement(result, fixes=(_written(question, fix),) if fix else ())
-        is_step = question.role in (Role.LINK, Role.ROW) and _is_sure(reading)
+        is_link = question.role is Role.LINK and not reading.unfolded
+        is_step = (is_link or question.role is Role.ROW) and _is_sure(reading)
         if is_step and reading.symbols[0] == reading.symbols[1] and suspicion is None:
             suspicion = result
     return Judgement(unchecked("", reason), suspicion)
@@ -58,9 +73,12 @@ def _doubt(question: Question, reading: Reading) -> str:
         return "d may be a differential"
     if AS_SCALARS in reading.guesses and any(f"{name}_" in names for name in names):
         return "it mixes arrays with their entries"
-    terms = {str(term) for side in (claim.left, claim.right) for term in operands("+", side)}
-    if "C" in terms or any(term.startswith(_ABSORBING) for term in terms):
-        return "a term may absorb the difference"
+    few, many = sorted((set(operands("+", s)) for s in (claim.left, claim.right)), key=len)
+    is_absorbing = any(str(t) == "C" or str(t).startswith(_ABSORBING) for t in few | many)
+    if is_absorbing or (few < many and all("log" in term.heads for term in many - few)):
+        return "a constant may have been dropped or absorbed"
+    if _may_be_expansion(claim):
+        return "it may be the start of a series"
     if claim.relation != "=":
         is_link = question.role is Role.LINK and all(reading.symbols)
         if not (is_link and holds(replace(claim, relation=MIRRORED[claim.relation]))):
@@ -73,20 +91,35 @@ def _doubt(question: Question, reading: Reading) -> str:
     return ""
 
 
+def _may_be_expansion(claim: Claim) -> bool:
+    """A function is equated with a polynomial that agrees with it near zero."""
+    smooth = [side for side in (claim.left, claim.right) if side.heads & FUNCTIONS.keys()]
+    if len(smooth) != 1 or len(claim.statement.names) != 1 or claim.statement.heads & DERIVATIVES:
+        return False
+    near = dict.fromkeys(claim.statement.names, lift(Fraction(1, 1000)))
+    gap = app("Abs", substitute(claim.left - claim.right, near))
+    return holds(Claim(gap, "<", lift(Fraction(1, 100_000))))
+
+
 def _refuted(question: Question, reading: Reading) -> Result:
     """*A counterexample obeys the document's own constraints.*"""
     claim = reading.claim
     for equation in () if question.premise else question.facts.equations:
         variants = (other.claim for other in readings(question, assumed=(equation,)))
-        same = (other for other in variants if other.statement == reading.claim.statement)
+        alike = (other for other in variants if other.domain.shapes == claim.domain.shapes)
+        same = (other for other in alike if other.statement == claim.statement)
         claim = claim.assuming(*next(same, claim).domain.conditions)
     needs_closed_form = claim.statement.heads & {"Integral", "Limit", "oo"}
     check = judged if needs_closed_form else sampled
+    # A point with positive values is the most convincing, and it refutes the wider claim too.
     return check(claim if question.role is Role.INSISTED else positive(claim))
 
 
 def _is_sure(reading: Reading) -> bool:
-    return set(reading.guesses) <= {AS_SCALARS} and not reading.claim.statement.heads & MOMENTS
+    """Whether nothing in it is a guess, or a function of which we know nothing."""
+    has_unknowns = any("(" in symbol for symbol in symbols(reading.claim.statement))
+    has_moments = reading.claim.statement.heads & MOMENTS
+    return set(reading.guesses) <= {AS_SCALARS} and not (has_unknowns or has_moments)
 
 
 def _speaks_for_itself(question: Question, reading: Reading) -> bool:
@@ -94,10 +127,11 @@ def _speaks_for_itself(question: Question, reading: Reading) -> bool:
     first, second = reading.symbols
     if question.role is Role.INSISTED or (AS_LABELS in reading.guesses and first == second):
         return True
-    is_sure = _is_sure(reading) and not any("(" in symbol for symbol in first | second)
+    is_sure = _is_sure(reading)
     if question.role is Role.WORKED:
         return is_sure and all(question.clock - d.clock < _NEAR for d in reading.unfolded)
-    return question.role is Role.LINK and is_sure and first == second and not reading.unfolded
+    is_calculation = question.role is Role.LINK and question.in_calculation
+    return is_calculation and is_sure and first == second and not reading.unfolded
 
 
 def _small_edit(question: Question, claim: Claim, point: Counterexample) -> Fix | None:

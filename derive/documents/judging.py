@@ -40,7 +40,7 @@ def judge(question: Question) -> Judgement:
     for bypass in question.bypasses():
         for reading in readings(bypass):
             if (result := _confirmed(question, reading)) is not None:
-                return Judgement(result, is_solved=bool(bypass.premise), skips_a_side=True)
+                return Judgement(result, is_solved=bool(bypass.premise))
     if not failed[0]:
         return Judgement(unchecked("", f"not read: {problems[0]}"))
     if is_approximate:

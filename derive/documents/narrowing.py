@@ -81,6 +81,10 @@ def narrowings(claim: Claim, has_arrays: bool) -> Narrowed:
     for group in dict.fromkeys([*((name,) for name in summed), tuple(summed)]):
         if group and (narrowed := reduce(_normalised, group, claim)) != claim:
             yield f"if the {' and the '.join(group)} sum to one", narrowed
+    subscripts = {part for entry in nodes(claim.statement, "index") for part in entry.args[1:]}
+    free = sorted(symbols(claim.statement) & set(map(str, subscripts)))
+    for sign in ("!=", "=") if len(free) == 2 else ():
+        yield f"if {f' {sign} '.join(free)}", claim.assuming(app(sign, *map(Var, free)))
     if pairs := list(combinations(map(Var, sorted(claim.domain.random)), 2)):
         yield "if they are independent", claim.assuming(*(app("independent", *p) for p in pairs))
     if has_arrays:  # read as numbers, they have one entry
@@ -162,9 +166,15 @@ def _units(claim: Claim) -> Narrowed:
         yield f"with logarithms to base {base}", _rewritten(claim, partial(_in_base, base))
     if statement.heads & _ANGLES and not statement.names:
         yield "with angles in degrees", _rewritten(claim, _in_degrees)
-    if any(isinstance(node, Num) and node.digits for node in walk(statement)):
-        gap, slack = app("Abs", claim.left - claim.right), app("Abs", claim.left) / 20
-        yield "to within rounding", replace(claim, left=gap, relation="<=", right=slack)
+    gap = replace(claim, left=app("Abs", claim.left - claim.right), relation="<")
+    figure = str(claim.right) if isinstance(claim.right, Num) and not statement.names else ""
+    if figure.endswith("00") or any(isinstance(n, Num) and n.digits for n in walk(statement)):
+        yield "to within rounding", replace(gap, right=app("Abs", claim.left) / 20)
+    if figure.isdigit():
+        yield "to a whole number", replace(gap, right=ONE)
+    for factor in () if statement.names else (100, Fraction(1, 100)):
+        off = app("Abs", claim.left * factor - claim.right)
+        yield "as a percentage", replace(gap, left=off, right=app("Abs", claim.right) / 50)
 
 
 def _normalised(claim: Claim, name: str) -> Claim:

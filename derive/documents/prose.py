@@ -24,6 +24,7 @@ DOUBTFUL = _words(
     r"|naive\w*|not (?:true|hold|equal|valid|the case|the same|always|in general)|n't (?:true|hold)"
     r"|fails?|contradict\w+|absurd|nonsense|bogus|spot the|find the error|prove or disprove"
     r"|idempotent|orthogonal|orthonormal|unitary|commute\w*|centred|centered|modulo|mod|boolean"
+    r"|in binary|taylor|linearis\w+|lineariz\w+|roughly|integer division|rounded"
     r"|up to (?:an? |the )?(?:\w+ )?(?:constant|factor|sign|scal\w+)s?|proportional|approximate\w*"
     r"|(?:ignor|dropp?|omitt?|neglect|absorb|discard)(?:ing|ed|s)?|first[- ]order|floating"
     r"|falsch|fehler\w*|faux|fausse|erreur|falso|incorrecto|errado|ошибк\w+|неверн\w+",

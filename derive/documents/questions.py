@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from derive.documents.facts import Equation, Facts
 from derive.documents.sides import Side
-from derive.verify import Result
+from derive.verify import Result, Verdict
 
 
 class Role(Enum):
@@ -31,6 +31,7 @@ class Question:
     earlier_premise: Equation | None = None  # the row before that one
     follows: bool = False  # whether the text says that it does
     earlier: tuple[Side, ...] = ()  # other values of the left side, to try in its place
+    in_calculation: bool = False  # its chain is a long one, or works out the value of something
     doubt: str = ""  # why a failure would be no slip, where that is known already
     hedge: str = ""  # words near it that say it may be wrong, or rest on something unwritten
     facts: Facts = field(default_factory=Facts)
@@ -53,4 +54,7 @@ class Judgement:
     suspicion: Result | None = None  # a refutation that the neighbouring steps may yet confirm
     fixes: tuple[str, ...] = ()
     is_solved: bool = False  # it follows from the equation before
-    skips_a_side: bool = False  # it holds, but only against a side before the previous one
+
+    @property
+    def holds(self) -> bool:
+        return self.result.verdict in (Verdict.PROVED, Verdict.CONDITIONAL, Verdict.TESTED)

@@ -47,6 +47,9 @@ def meaning(chain: Chain, position: int, setting: Setting, context: Context) -> 
         return Meaning(unread=f"{sign} is not checked")
     relation = "=" if sign in EQUALS else sign
     question = Question(left, relation, right, Role.LINK, earlier=tuple(earlier[:2]))
+    first = chain.sides[0].draft
+    has_subject = first is not None and (is_name(first) or is_slope(first))
+    question = replace(question, in_calculation=has_subject or len(chain.signs) > 2)
     if setting.insisted:
         return Meaning(replace(question, role=Role.INSISTED))
     if relation != "=":
@@ -131,7 +134,10 @@ def _equating(
     if is_worked and not position:
         return Meaning(replace(question, role=Role.WORKED))
     if not is_lone:
-        return Meaning(question)
+        # In `a = b = 0`, the first sign may be a part of the condition.
+        last = chain.first_run()[-1].draft
+        is_set = last is not None and is_constant(last) and not setting.in_proof
+        return Meaning(replace(question, role=Role.LONE) if is_set else question)
     # *A lone equation is not presumed to be an identity.*
     return Meaning(replace(row or question, role=Role.LONE, doubt=_CONDITION * setting.is_supposed))
 

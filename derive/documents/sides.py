@@ -11,7 +11,7 @@ from derive.documents.statements import ARROWS, Statement, statements
 from derive.errors import InputError
 from derive.language.expression import Expr, Span, Var, walk
 from derive.language.latex.conditions import membership
-from derive.language.latex.drafts import unplaced
+from derive.language.latex.drafts import unplaced, with_own_spans
 from derive.language.latex.grammar import Reader
 from derive.language.latex.groups import Tokens, read_tokens
 from derive.language.latex.notation import Doubt, Notation, Noticed
@@ -82,7 +82,7 @@ class Side:
             other = self.attempt(unusual=key)[0] if key else None
             draft = other if isinstance(other, Expr) else self.draft
             assert draft is not None
-            self._read[key] = draft, unplaced(draft)
+            self._read[key] = with_own_spans(draft), unplaced(draft)
         return self._read[key]
 
     def zero(self) -> "Side":

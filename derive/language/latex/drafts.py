@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.language.expression import App, Call, Expr, Span, Var, with_children
 
@@ -26,6 +27,16 @@ def unplaced(expr: Expr) -> Expr:
     if isinstance(expr, App | Call):
         return replace(expr, args=tuple(map(unplaced, expr.args)), span=None)
     return placed(expr, None)
+
+
+def with_own_spans(expr: Expr) -> Expr:
+    """Parts that one macro has made share its text, so none of them can be edited there."""
+    spans = sorted(child.span for child in expr.children if child.span)
+    shared = {span for pair in pairwise(spans) if pair[0][1] > pair[1][0] for span in pair}
+    if not isinstance(expr, App | Call):
+        return expr
+    parts = (unplaced(c) if c.span in shared else with_own_spans(c) for c in expr.args)
+    return replace(expr, args=tuple(parts))
 
 
 def family(expr: Expr) -> str | None:

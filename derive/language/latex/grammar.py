@@ -139,6 +139,8 @@ class Reader:
                 right = self.divisor() if sign.text == "/" else self.factor()
                 head = "/" if sign.text == "/" else "hadamard"
                 factors = [self.since(first, app(head, left, right))]
+            elif self.peek().text == r"\times" and self.peek(1).mark == "bold":
+                self.fail("a cross product is not read")
             elif self.accept(*TIMES):
                 factors.append(
                     self.refuse() if self.peek().text == "+" else self.signed(Reader.factor)

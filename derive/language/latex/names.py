@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError
-from derive.language.expression import EULER, ONE, PI, ZERO, App, Call, Expr, Var, app, joined
+from derive.language.expression import EULER, ONE, PI, ZERO, App, Call, Expr, Num, Var, app, joined
 from derive.language.functions import FUNCTIONS
 from derive.language.latex import conditions, vocabulary
 from derive.language.latex.conditions import split
@@ -154,7 +154,7 @@ def subscripted(reader: Reader, base: Expr) -> Expr:
     """An entry of a bracketed value, such as `(Ax)_i`."""
     sign, parts = reader.take(), list(_subscripts(reader, reader.argument()))
     indices = [part for part in parts if isinstance(part, Expr)]
-    if len(indices) < len(parts) or not indices:
+    if len(indices) < len(parts) or not indices or (isinstance(base, Num) and base.value > 1):
         reader.fail("this subscript is not read", sign)
     return app("index", base, *indices)
 

@@ -112,7 +112,7 @@ def _body(text: str) -> tuple[Token, ...]:
 
 
 def _expansion(use: Token, found: Macro, waiting: list[Token]) -> list[Token]:
-    """A macro's own tokens take the span of the whole use; its arguments keep theirs."""
+    """A macro's own tokens and its two ends take the span of the whole use; others keep theirs."""
     arguments: list[list[Token]] = []
     end = use.end
     while len(arguments) < found.count and waiting:
@@ -131,6 +131,9 @@ def _expansion(use: Token, found: Macro, waiting: list[Token]) -> list[Token]:
             tokens.extend(arguments[int(token.text[1]) - 1])
         else:
             tokens.append(replace(token, start=use.start, end=end))
+    is_wrapper = re.fullmatch(r"#\d", found.body)
+    for edge in (0, -1) if tokens and not is_wrapper else ():
+        tokens[edge] = replace(tokens[edge], start=use.start, end=end)
     return tokens
 
 

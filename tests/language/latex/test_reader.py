@@ -156,13 +156,13 @@ def test_what_is_printed_reads_back_with_the_same_value(expr):
     assert screen(Claim(claim.left, "=", expr)) == screen(Claim(expr, "=", expr))
 
 
-PIECES = r"""x 2 { } ( ) [ ] | \| ^ _ + - / ! ' , . & \\ \frac \sum \int \lim \log \sqrt \left \right
-\hat \mathbf \text \operatorname \underbrace \overset \partial \nabla d e E \in \to \over \bf =
-\begin{cases} \end{cases} \langle \rangle \mathbb{E} \arg \max \{ \} \not \binom T""".split()
+PIECES = r"""x 2 { } ( ) [ ] | \| ^ _ + - / ! ' , . & \\ \frac \sum \int \lim \log \sqrt \left
+\right \hat \mathbf \text \operatorname \underbrace \overset \partial \nabla d e E \in \to \over
+\bf = \begin{cases} \end{cases} \langle \rangle \mathbb{E} \arg \max \{ \} \not \binom T"""
 
 
 @settings(max_examples=600)
-@given(st.lists(st.sampled_from(PIECES), max_size=9))
+@given(st.lists(st.sampled_from(PIECES.split()), max_size=9))
 def test_any_text_is_read_or_declined(pieces):
     try:
         claim = read_latex_claim(" ".join(pieces) + " = x")
