@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from itertools import islice
 from math import prod
 
 from derive.errors import InputError
@@ -37,10 +38,10 @@ from derive.prover.definedness import requirements
 from derive.prover.derivatives import differentiate
 from derive.prover.scope import Scope
 
-MAX_CASES = 80
-MAX_STEPS = 4000
-MAX_UNKNOWNS = 200  # a question with no answer costs the most
-MAX_SIZE = 1500
+MAX_CASES = 50
+MAX_STEPS = 2000
+MAX_UNKNOWNS = 100  # a question with no answer costs the most
+NODES_A_STEP = 8
 
 
 class Absent(Exception):
@@ -63,8 +64,8 @@ class Case:
     solved: dict[str, Expr] = field(default_factory=dict)  # from the equalities assumed
     bound: frozenset[str] = frozenset()  # no case may depend on these
 
-    def step(self) -> None:
-        if not next(self.steps, 0):
+    def step(self, cost: int = 1) -> None:
+        if not next(islice(self.steps, cost - 1, None), 0):
             raise Stuck
 
     def assuming(self, condition: Expr) -> Case:
@@ -88,10 +89,8 @@ class Case:
         if isinstance(expr := lift(expr), Num):
             return expr
         if (value := constant(expr)) is None:
-            self.step()
             expr = self.scope.simplify(substitute(expr, self.solved))
-            if expr.size > MAX_SIZE:
-                raise Stuck
+            self.step(1 + expr.size // NODES_A_STEP)
             value = constant(expr)
         return expr if value is None else Num(value)
 
@@ -137,7 +136,7 @@ class Case:
         if condition in self.assumed:
             return True
         if (self.scope, condition) not in self.answers:
-            self.step()
+            self.step(1 + condition.size // NODES_A_STEP)
             self.answers[self.scope, condition] = self.scope.shows_directly(condition)
             if len(self.answers) - sum(self.answers.values()) > MAX_UNKNOWNS:
                 raise Stuck
