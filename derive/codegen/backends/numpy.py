@@ -24,9 +24,13 @@ FUSED = ("value", "gradient")
 def write(programs: Sequence[Program]) -> str:
     (program,) = programs
     writer = Writer(program.problem, {"where": "_where"})
+    return assemble([*plans(program, writer), interface(program, writer)], ["arrays", "numerics"])
+
+
+def plans(program: Program, writer: Writer) -> list[str]:
+    """Everything that leads up to `_VALUE` and the other plans."""
     functions = [*pieces(program, writer), *checks(program, writer)]
-    parts = [*writer.tables(), *functions, "\n".join(_plans(program)), interface(program, writer)]
-    return assemble(parts, ["arrays", "numerics"])
+    return [*writer.tables(), *functions, "\n".join(_plans(program))]
 
 
 def caller(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -52,12 +56,17 @@ def checks(program: Program, writer: Writer) -> Iterator[str]:
             continue
         inputs = program.inputs(output)
         required = [c for c in problem.requirements if c.names <= set(inputs)]
-        finite = [app("finite", Var(name)) for name in inputs if name not in problem.choices]
-        usual = all_of(*map(lower, required), *finite)
-        yield writer.function(f"_usual{suffix}", inputs, [usual], "Array")
+        yield writer.function(f"_usual{suffix}", inputs, [usual(program, output)], "Array")
         lines = [line for c in required for line in _requirement(program, writer, c)]
         arguments = ", ".join(f"{writer.names[name]}: Array" for name in inputs)
         yield f"def _check{suffix}({arguments}) -> None:\n" + indent("\n".join(lines) or "pass")
+
+
+def usual(program: Program, output: str) -> Expr:
+    """The test for inputs that are finite and allowed."""
+    problem, inputs = program.problem, program.inputs(output)
+    required = (lower(c) for c in problem.requirements if c.names <= set(inputs))
+    return all_of(*required, *(app("finite", Var(x)) for x in inputs if x not in problem.choices))
 
 
 def _requirement(program: Program, writer: Writer, requirement: Expr) -> list[str]:
@@ -78,7 +87,7 @@ def _plans(program: Program) -> Iterator[str]:
         yield f"_{name.upper()} = _Plan({fields}{', True' * program.oscillates})"
 
 
-def interface(program: Program, writer: Writer) -> str:
+def interface(program: Program, writer: Writer, *, suffix: str = "", takes_out: bool = True) -> str:
     """The class and its one instance. Each method hands a plan such as `_VALUE` to `_run`."""
     problem, names = program.problem, writer.names
 
@@ -89,9 +98,12 @@ def interface(program: Program, writer: Writer) -> str:
         result, out, pick = "Array", "(out,)", "[0]"
         if "_and_" in name:
             result, out, pick = "tuple[Array, ...]", "out or (None, None)", ""
-        arguments = ", ".join(["self", *positional, "*", *keywords, f"out: {result} | None = None"])
+        if takes_out:
+            keywords.append(f"out: {result} | None = None")
+        arguments = ", ".join(["self", *positional, *["*"] * bool(keywords), *keywords])
         signature = f"def {name}(\n    {arguments}\n) -> {result}:\n"
-        return signature + f"    return _run(_{name.upper()}, ({values}), {out}){pick}"
+        last = f", {out}" * takes_out
+        return signature + f"    return _run(_{name.upper()}{suffix}, ({values}){last}){pick}"
 
     methods = [method(output, program.inputs(output)) for output in program.outputs]
     methods.append(method("value_and_gradient", problem.variables))

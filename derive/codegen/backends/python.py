@@ -207,15 +207,20 @@ def assemble(parts: Iterable[str], runtimes: Sequence[str]) -> str:
     """
     own = "\n\n\n".join(parts)
     available: dict[str, str] = {}
-    for runtime in runtimes:
-        available |= {k: text for k, text in _definitions(runtime) if k not in available}
-    needed: set[str] = set()
-    waiting = [own]
-    while waiting:
-        used = {node.id for node in ast.walk(ast.parse(waiting.pop())) if type(node) is ast.Name}
-        waiting += [available[name] for name in (used & available.keys()) - needed]
-        needed |= used
-    chosen = [text for name, text in available.items() if name in needed]
+    for runtime in reversed(runtimes):
+        available.update(_definitions(runtime))
+    texts: dict[str, str] = {}
+    seen: set[str] = set()
+
+    def include_what_is_used_in(source: str) -> None:
+        used = {node.id for node in ast.walk(ast.parse(source)) if type(node) is ast.Name}
+        for name in (name for name in available if name in used and name not in seen):
+            seen.add(name)
+            include_what_is_used_in(available[name])
+            texts[name] = available[name]
+
+    include_what_is_used_in(own)
+    chosen = list(texts.values())
     imports = [text for text in chosen if text.startswith(("import ", "from "))]
     shared = "\n\n\n".join(text for text in chosen if text not in imports)
     return f"{_tidy_imports(imports)}\n\n{shared}\n\n\n{own}\n"
@@ -228,6 +233,8 @@ def _definitions(runtime: str) -> Iterator[tuple[str, str]]:
         first = min(part.lineno for part in (node, *getattr(node, "decorator_list", ())))
         text = "\n".join(lines[first - 1 : node.end_lineno])
         match node:
+            case ast.ImportFrom(str(module)) if module.startswith("derive."):
+                pass  # from another runtime, which supplies the definition itself
             case ast.Import(aliases) | ast.ImportFrom(_, aliases):
                 start = f"from {node.module} " if isinstance(node, ast.ImportFrom) else ""
                 for alias in aliases:

@@ -48,16 +48,15 @@ def _piecewise(pieces: tuple[_Piece, ...], inputs: list[Array]) -> Array:
 
 def _limit(pieces: tuple[_Piece, ...], inputs: list[Array], oscillates: bool) -> Array:
     """The limit at infinite inputs, from the trend between two huge ones; NaN if there is none."""
+    limits = np.finfo(inputs[0].dtype)
     near, far = (
         _piecewise(pieces, [np.where(np.isinf(x), np.sign(x) * size, x) for x in inputs])
-        for size in (1e150, 1e305)
+        for size in (float(limits.max) ** 0.487, float(limits.max) ** 0.99)
     )
-    trends = [
-        (far == near) | (abs(far / near - 1) < 1e-14),
-        abs(far) < 1e-10 * abs(near),
-        (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0),
-    ]
-    return np.select(trends, [far, 0.0, far * np.inf], np.nan)
+    settles = (far == near) | (abs(far / near - 1) < 45 * limits.eps)
+    grows = (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0)
+    vanishes = abs(far) < limits.eps**0.64 * abs(near)
+    return np.where(settles, far, np.where(vanishes, 0.0, np.where(grows, far * np.inf, np.nan)))
 
 
 def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
@@ -86,7 +85,7 @@ def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
 @np.errstate(all="ignore")
 def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[Any, ...]:
     """Apply a plan as a ufunc would be applied. The arithmetic is always in float64."""
-    shape = getattr(inputs[0], "shape", ())
+    shape: tuple[int, ...] = getattr(inputs[0], "shape", ())
     if len(shape) == 1 and shape[0] <= _BLOCK and out[0] is out[-1] is None:
         for x in inputs:
             if type(x) is not np.ndarray or x.dtype is not _DOUBLE or x.shape != shape:

@@ -33,7 +33,7 @@ def _scaled(exponent: Any, bases: tuple[Any, ...], powers: tuple[int, ...]) -> A
         mantissa, shift = np.frexp(base)
         digits = digits * mantissa**power if power > 0 else digits / mantissa**-power
         twos = twos + shift * power
-    return np.ldexp(digits, twos.astype(np.int32))
+    return np.ldexp(digits, np.astype(twos, np.int32))
 
 
 # Chebyshev interpolation of ((x + 1/2)*erfcx(x) - 1/2)/s in 2*s - 1, where s = x/(x + 4).
