@@ -1,7 +1,7 @@
 """Definitions of names, entries and functions, and their unfolding."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -93,8 +93,13 @@ def read_definition(text: str, functions: Iterable[str] = ()) -> Definition:
 
 def expand(expr: Expr, definitions: Iterable[Definition]) -> Expr:
     """Unfold every definition, and the definitions inside those."""
-    closed: dict[str, Definition] = {}
     written = {definition.name: definition for definition in definitions}
+    used = written and any(_used_name(node) in written for node in walk(expr))
+    return _unfolder(written)(expr, frozenset(), ()) if used else expr
+
+
+def _unfolder(written: dict[str, Definition]) -> Callable[..., Expr]:
+    closed: dict[str, Definition] = {}
 
     def close(name: str, trail: tuple[str, ...]) -> Definition:
         """A definition whose body uses no other."""
@@ -112,9 +117,9 @@ def expand(expr: Expr, definitions: Iterable[Definition]) -> Expr:
         elif isinstance(node, App) and node.head in DERIVATIVES:
             by = target_name(node.args[1])
             if by in written and by not in shadowed and not isinstance(written[by].left, Call):
-                # By a defined name: vary it freely, then give it its value.
-                inner = (visit(child, shadowed | {by}, trail) for child in node.children)
-                return _at_definition(with_children(node, inner), close(by, trail))
+                # By a defined name: vary it, in other definitions too, then give it its value.
+                others = _unfolder({name: d for name, d in written.items() if name != by})
+                return _at_definition(others(node, shadowed, trail), close(by, trail))
         node = with_children(node, map(visit, node.children, scopes, repeat(trail)))
         name = _used_name(node)
         if name in written and name not in shadowed and type(written[name].left) is type(node):
@@ -123,8 +128,7 @@ def expand(expr: Expr, definitions: Iterable[Definition]) -> Expr:
             raise InputError(f"the definitions unfold past the limit of {MAX_NODES:,} nodes")
         return node
 
-    used = written and any(_used_name(node) in written for node in walk(expr))
-    return visit(expr, frozenset(), ()) if used else expr
+    return visit
 
 
 def _used_name(node: Expr) -> str:
