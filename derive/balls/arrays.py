@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable, Sequence
 from itertools import cycle, repeat
 from math import prod
-from typing import Any
+from typing import Any, Literal
 
 from flint import arb, fmpq, fmpq_mat
 
@@ -14,6 +14,7 @@ from derive.balls import primitives
 from derive.balls.numbers import ONE, ZERO, Number, Undefined, Unknown, reciprocal
 
 Value = Any  # a number or an Array
+Ending = Literal["cycles", "stays", "stops"]
 
 
 class OutOfRange(Undefined):
@@ -71,10 +72,10 @@ class Array:
 
 
 class Table:
-    """A sequence: a window from index 0, whose edges repeat for ever unless it `is_cut_off`."""
+    """A sequence: a window from index 0, outside which it cycles, stays level, or stops."""
 
-    def __init__(self, window: Array, is_cut_off: bool = False) -> None:
-        self.window, self.is_cut_off = window, is_cut_off
+    def __init__(self, window: Array, ending: Ending = "cycles") -> None:
+        self.window, self.ending = window, ending
         self.changed: dict[tuple[int, ...], Number] = {}
         self.read: set[tuple[int, ...]] = set()
 
@@ -83,14 +84,18 @@ class Table:
         if key in self.changed:
             return self.changed[key]
         size, position = self.window.shape[0], 0
+        if len(indices) != len(self.window.shape):
+            raise Unknown("a sequence has another number of indices")
         for index in indices:
-            if self.is_cut_off and not 0 <= index < size:
-                raise OutOfRange("an index is past the entries that were drawn")
-            position = position * size + (0 if index < 0 else index if index < size else size - 1)
+            if self.ending != "cycles" and not 0 <= index < size:
+                if self.ending == "stops":
+                    raise OutOfRange("an index is past the entries that were drawn")
+                index = 0 if index < 0 else size - 1
+            position = position * size + index % size
         return self.window.entries[position]
 
     def replaced(self, indices: Sequence[int], value: Number) -> Table:
-        table = Table(self.window, self.is_cut_off)
+        table = Table(self.window, self.ending)
         table.changed, table.read = {**self.changed, tuple(indices): value}, self.read
         return table
 

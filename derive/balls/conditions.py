@@ -47,9 +47,11 @@ def _relation(head: str, left: Expr, right: Expr, program: Compiler) -> Program:
         is_finite = not (infinite_side(left) and infinite_side(right))
         return lambda point: elementwise(lambda _: compare(ends, 0), is_finite and finite(point))
     one, other = program(left), program(right)
+    is_trivial = left == right  # balls would not cancel
 
     def run(point: Point) -> Value:
-        gap = one(point) - other(point)
+        value = one(point)
+        gap = elementwise(lambda _: ZERO, value) if is_trivial else value - other(point)
         if type(gap) is Array:
             return elementwise(lambda x: compare(sign(x), 0), gap)
         return compare(sign(gap), 0)
@@ -105,7 +107,7 @@ def _shift(place: Expr, index: Expr) -> int | None:
 
 
 def _for_all(expr: App, body: Program, point: Point) -> bool:
-    """Past its window a sequence is constant, so shifts of the index need no more than that."""
+    """Past its window a sequence repeats itself, so shifts of the index need no more than that."""
     inner, index = expr.args
     assert isinstance(index, Var)
     for instance in instances(expr, point):
@@ -115,6 +117,6 @@ def _for_all(expr: App, body: Program, point: Point) -> bool:
         except OutOfRange:
             continue
     tables = [point[name] for name in inner.names if type(point.get(name)) is Table]
-    if tables and (tables[0].is_cut_off or reach(inner, index) is None):
+    if tables and (tables[0].ending == "stops" or reach(inner, index) is None):
         point[LEDGER].estimate = f"'{inner}' was checked for small indices only"
     return True

@@ -6,7 +6,8 @@ from math import inf
 from flint import fmpq
 
 from derive.balls.numbers import exact, rough
-from derive.numeric.space import Sample, Slot, Space
+from derive.numeric.samples import Sample, Slot
+from derive.numeric.space import Space
 
 # Takes a sample and the variable that was moved; may answer for a nearby sample in the domain.
 Score = Callable[[Sample, str], tuple[float, Sample]]

@@ -8,7 +8,7 @@ from random import Random
 from flint import fmpq
 
 from derive.balls import arrays, primitives
-from derive.balls.arrays import Array
+from derive.balls.arrays import Array, Ending
 from derive.balls.conditions import infinite_side
 from derive.balls.evaluation import evaluate
 from derive.balls.infinite import ENDLESS
@@ -16,7 +16,8 @@ from derive.balls.numbers import ONE, ZERO, Number, Unknown, whole
 from derive.balls.points import LEDGER, Point
 from derive.language.expression import App, Expr, lift
 from derive.language.meaning import formula
-from derive.numeric.space import Chance, Sample, Space, Variable, unquantified
+from derive.numeric.samples import Chance, Sample
+from derive.numeric.space import Space, Variable, unquantified
 from derive.numeric.values import Range, draw_number, draw_size
 
 Fixed = Mapping[str, Sequence[fmpq]]
@@ -25,6 +26,7 @@ SIMPLE, ORDINARY = ("simple",), ("ordinary",)
 FIRST = ("first",)  # in place of styles: the simplest value everywhere, and sizes of just `length`
 _COEFFICIENTS = 4
 _ENVELOPES = (lift(1), lift(1), formula("exp(x)"), formula("exp(-x**2)"))
+_ENDINGS: tuple[Ending, ...] = ("stays", "stays", "stops", "stops", "cycles")
 _MAX_WINDOW = {1: 24, 2: 8}
 _MAX_ENTRIES = 100_000
 
@@ -32,8 +34,8 @@ _MAX_ENTRIES = 100_000
 def draw(space: Space, rng: Random, styles: Sequence[str], length: int, fixed: Fixed) -> Sample:
     """Raises `Undefined` or `Unknown` if a limit has no value."""
     envelope = rng.choice(_ENVELOPES) if space.domain.functions and styles != FIRST else lift(1)
-    is_cut_off = space.has_recurrence and rng.random() < 0.5
-    sample = Sample({}, {}, _chance(space, rng, styles), envelope, is_cut_off=is_cut_off)
+    ending = rng.choice(_ENDINGS) if space.has_recurrence else "cycles"
+    sample = Sample({}, {}, _chance(space, rng, styles), envelope, ending=ending)
     for name, variable in space.variables.items():
         needs_point = variable.shape or any(limit.other.names for limit in variable.limits)
         point = space.point(sample) if needs_point else {LEDGER: space.ledger}
@@ -66,7 +68,7 @@ def _shape(space: Space, variable: Variable, sample: Sample, point: Point) -> tu
     if variable.kind != "sequence":
         return tuple(whole(evaluate(size, point)) for size in variable.shape)
     sizes = [whole(sample.numbers[name][0]) for name in space.sizes if name in sample.numbers]
-    window = max((*sizes, space.largest_index)) + 2
+    window = max((*sizes, space.largest_index)) + 2 + 3 * space.has_shifts
     return (min(window, _MAX_WINDOW.get(variable.rank, 4)),) * variable.rank
 
 

@@ -1,15 +1,15 @@
 """Points that sampling misses: where a case changes, and where an inequality is tightest."""
 
 from collections.abc import Callable, Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from random import Random
 
 from flint import fmpq
 
 from derive.language.expression import (
     BINDERS,
+    ONE,
     RELATIONS,
-    ZERO,
     App,
     Expr,
     Num,
@@ -22,13 +22,15 @@ from derive.language.expression import (
 from derive.numeric.descent import descend
 from derive.numeric.judging import Trial
 from derive.numeric.roots import simplest_near
+from derive.numeric.samples import Sample
 from derive.numeric.solving import crossings, useful_slots
-from derive.numeric.space import Sample, Space
+from derive.numeric.space import Space
 
 Test = Callable[[Sample, str], Trial]  # takes a sample, and the variable that was moved
 
 _CHANGES_AT_ZERO = {"Abs", "sign", "sqrt", "log", "floor", "ceiling", "sin", "cos", "tan"}
 _OFFSETS = (fmpq(1, 10**30), fmpq(1, 10**9), fmpq(1, 1000), fmpq(1, 2))
+_MAX_EDGES = 50  # of one body
 _DESCENT_STEPS = 12_000
 
 
@@ -41,11 +43,11 @@ def boundaries(expr: Expr) -> list[Expr]:
 def _boundaries(expr: Expr) -> Iterator[tuple[int, Expr]]:
     match expr:
         case App("Sum" | "Product" | "Subs" | "Integral", (body, Var(name), *places)):
-            for place in places:
-                yield from _boundaries(substitute(body, {name: place}))
+            for (rank, edge), place in product(islice(_boundaries(body), _MAX_EDGES), places):
+                yield rank, substitute(edge, {name: place})
             return
         case App("forall", (body, Var(name))):
-            yield from _boundaries(substitute(body, {name: ZERO + 1}))
+            yield from ((rank, substitute(edge, {name: ONE})) for rank, edge in _boundaries(body))
             return
         case App(head) if head in BINDERS:
             return

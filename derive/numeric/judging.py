@@ -16,7 +16,8 @@ from derive.balls.points import OUTCOMES, Point
 from derive.language.expression import NEGATED, app
 from derive.language.meaning import COMPARE
 from derive.numeric import optima
-from derive.numeric.space import Sample, Space
+from derive.numeric.samples import Sample
+from derive.numeric.space import Space
 
 PRECISION = 256
 HIGH_PRECISION = 2048
@@ -119,7 +120,7 @@ def _compare(space: Space, sample: Sample, inside: bool, guessing: bool = False)
             if is_root and outcome is Outcome.UNKNOWN and claim.relation in {"!=", "<", ">"}:
                 outcome = Outcome.FAILS
     except Undefined as error:
-        certain = not (ledger.estimate or space.optimised or sample.is_cut_off)
+        certain = not (ledger.estimate or space.optimised or sample.ending == "stops")
         return Trial(sample, Outcome.UNDEFINED if certain else Outcome.UNKNOWN, remark=str(error))
     except Unknown as error:
         return Trial(sample, Outcome.UNKNOWN, remark=str(error))

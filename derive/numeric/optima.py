@@ -21,8 +21,9 @@ from derive.balls.infinite import ENDLESS
 from derive.balls.numbers import Number, Undefined, Unknown, ball, reciprocal, rough, sign
 from derive.language.expression import App, Expr, Var, substitute
 from derive.numeric.descent import descend
+from derive.numeric.samples import Sample, Slot
 from derive.numeric.solving import settle, useful_slots
-from derive.numeric.space import Sample, Slot, Space, limits_in
+from derive.numeric.space import Space, limits_in
 
 _SEARCH_STEPS = 30_000
 _MAX_BOXES = 4000

@@ -11,9 +11,10 @@ from derive.numeric.describing import describe
 from derive.numeric.drawing import SIMPLE, Fixed, draw
 from derive.numeric.findings import Findings
 from derive.numeric.judging import PRECISION, Outcome, Trial, judge
+from derive.numeric.samples import Sample
 from derive.numeric.shrinking import complexity, shrink
 from derive.numeric.solving import settle
-from derive.numeric.space import Sample, Space
+from derive.numeric.space import Space
 
 _REDRAW_STEPS = 4_000
 

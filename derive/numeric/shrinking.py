@@ -8,7 +8,8 @@ from flint import fmpq
 
 from derive.balls.numbers import Number, exact, fraction, rough
 from derive.numeric.judging import Trial
-from derive.numeric.space import Sample, Space
+from derive.numeric.samples import Sample
+from derive.numeric.space import Space
 from derive.numeric.values import SIMPLEST
 
 _STEPS = 12_000

@@ -16,7 +16,8 @@ from derive.balls.numbers import ZERO, Number, Undefined, Unknown
 from derive.balls.points import Point
 from derive.language.expression import RELATIONS, App, Expr, app, operands
 from derive.numeric.roots import zeros
-from derive.numeric.space import Sample, Slot, Space, mentioned, unquantified
+from derive.numeric.samples import Sample, Slot, mentioned
+from derive.numeric.space import Space, unquantified
 
 Names = frozenset[str]
 

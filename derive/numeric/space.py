@@ -1,21 +1,31 @@
-"""The variables of a claim, and samples: the numbers from which one point is built."""
+"""The variables of a claim, and the point that a sample of them stands for."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal
 
 from flint import fmpq
 
 from derive.balls.angles import Angle
-from derive.balls.arrays import Array, Table, Value, det
+from derive.balls.arrays import Array, Table, Value, det, entries_of
 from derive.balls.conditions import is_true, reach
 from derive.balls.evaluation import program
 from derive.balls.infinite import ENDLESS
-from derive.balls.numbers import Number, Undefined, Unknown, exact, fraction, is_zero, rough, sign
+from derive.balls.numbers import (
+    Number,
+    Straddles,
+    Undefined,
+    Unknown,
+    ball,
+    exact,
+    fraction,
+    sign,
+)
 from derive.balls.points import LEDGER, MAX_STEPS, OUTCOME, OUTCOMES, PI, Ledger, Point
 from derive.language.claim import Claim, sequences
 from derive.language.expression import (
@@ -23,7 +33,6 @@ from derive.language.expression import (
     MIRRORED,
     ONE,
     App,
-    Call,
     Expr,
     Num,
     Var,
@@ -32,8 +41,7 @@ from derive.language.expression import (
     target_name,
     walk,
 )
-
-Slot = tuple[str, int]
+from derive.numeric.samples import Sample, Slot, mentioned
 
 
 @dataclass(frozen=True)
@@ -53,58 +61,6 @@ class Variable:
     rank: int = 0  # of a sequence
     limits: tuple[Limit, ...] = ()
     integer: bool = False
-
-
-@dataclass(frozen=True)
-class Chance:
-    """A finite sample space. At each outcome a random variable takes one of its few values."""
-
-    probabilities: tuple[fmpq, ...] = ()
-    faces: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Sample:
-    """A flat list of numbers for each variable, so that a search can treat all kinds alike."""
-
-    numbers: dict[str, list[Number]]
-    shapes: dict[str, tuple[int, ...]]
-    chance: Chance = field(default_factory=Chance)
-    envelope: Expr = ONE  # an arbitrary function is a polynomial times this
-    granted: frozenset[Expr] = frozenset()  # equalities that hold somewhere inside the balls
-    is_cut_off: bool = False  # its sequences end, as no constant tail would meet a recurrence
-    angle: tuple[str, fmpq] | None = None  # a variable whose ball stands for this multiple of pi
-
-    def __getitem__(self, slot: Slot) -> Number:
-        return self.numbers[slot[0]][slot[1]]
-
-    @property
-    def is_moderate(self) -> bool:
-        """No number is large, small, or only just different from a simple one."""
-        numbers = [x for numbers in self.numbers.values() for x in numbers if not is_zero(x)]
-        is_long = any(type(x) is fmpq and x.height_bits() > 20 for x in numbers)
-        return not is_long and all(0.05 < abs(rough(x)) < 20 for x in numbers)
-
-    def with_numbers(self, name: str, numbers: list[Number]) -> Sample:
-        granted = frozenset(c for c in self.granted if name not in mentioned(c))
-        changed = {**self.numbers, name: numbers}
-        angle = self.angle if self.angle and self.angle[0] != name else None
-        rest = self.shapes, self.chance, self.envelope
-        return Sample(changed, *rest, granted, self.is_cut_off, angle)
-
-    def moved(self, slot: Slot, value: Number) -> Sample:
-        numbers = self.numbers[slot[0]].copy()
-        numbers[slot[1]] = value
-        return self.with_numbers(slot[0], numbers)
-
-    def granting(self, condition: Expr) -> Sample:
-        return replace(self, granted=self.granted | {condition})
-
-
-@lru_cache(maxsize=1024)
-def mentioned(expr: Expr) -> frozenset[str]:
-    """The free variables and the arbitrary functions."""
-    return expr.names | {node.name for node in walk(expr) if isinstance(node, Call)}
 
 
 def _outside_moments(expr: Expr) -> frozenset[str]:
@@ -186,7 +142,7 @@ class Space:
     @cached_property
     def has_estimates(self) -> bool:
         """Whether checking a condition can leave a remark in the ledger."""
-        return any(c.heads & {"forall", *ENDLESS} for c in self.constraints)
+        return any(c.heads & {"=", "forall", *ENDLESS} for c in self.constraints)
 
     @cached_property
     def has_recurrence(self) -> bool:
@@ -196,6 +152,12 @@ class Space:
             for node in walk(self.everything)
             if isinstance(node, App) and node.head == "forall"
         )
+
+    @cached_property
+    def has_shifts(self) -> bool:
+        """Whether an index such as `i + 2` may reach past the usual window of a sequence."""
+        entries = (n for n in walk(self.everything) if isinstance(n, App) and n.head == "index")
+        return any(index.children for entry in entries for index in entry.args[1:])
 
     @cached_property
     def literals(self) -> list[fmpq]:
@@ -258,7 +220,7 @@ class Space:
         if name in self.domain.symmetric:
             rows, indices = array.rows(), range(array.shape[0])
             array.entries = [rows[min(i, j)][max(i, j)] for i in indices for j in indices]
-        return array if kind == "array" else Table(array, sample.is_cut_off)
+        return array if kind == "array" else Table(array, sample.ending)
 
     def outcomes(self, point: Point, expr: Expr) -> list[Point]:
         """A condition on a random variable holds surely: at every outcome."""
@@ -276,12 +238,25 @@ class Space:
                 run = program(condition)
                 if not all(is_true(condition, run(at)) for at in self.outcomes(point, condition)):
                     return condition
+            except Straddles:
+                if not self._seems_to_hold(condition, point):
+                    return condition
+                self.ledger.estimate = f"balls cannot show that {condition}"
             except (Undefined, Unknown):
                 return condition
         for name in sorted(self.domain.positive_definite):
             if not all(_is_positive_definite(at[name]) for at in self.outcomes(point, Var(name))):
                 return Var(name)
         return None
+
+    def _seems_to_hold(self, condition: Expr, point: Point) -> bool:
+        """An equality that is an identity ties at nearly every point."""
+        if not isinstance(condition, App) or condition.head != "=" or OUTCOMES in point:
+            return False
+        with suppress(Undefined, Unknown):
+            left, right = (program(side)(point) for side in condition.args)
+            return all(abs(ball(gap)) < 1e-60 for gap in entries_of(left - right))
+        return False
 
 
 def limits_in(condition: Expr) -> Iterator[tuple[str, Limit]]:

@@ -167,7 +167,7 @@ def _closer_looks(state: Search) -> Trials:
 
 def _tightest_points(state: Search) -> Trials:
     relation = state.space.claim.relation
-    starts = [trial for trial in state.held if trial.sample.is_moderate] or state.held
+    starts = [trial for trial in state.held if trial.sample.is_moderate] or [*state.held]
     if relation == "=" or not starts or not state.space.variables:
         return
     rankings = {

@@ -44,6 +44,9 @@ def cases(text):
     -Sum(p[i]*log(p[i]), (i, 1, n)) <= 2 ;; p[i] > 0 ;; Sum(p[i], (i, 1, n)) = 1
     Abs(x**2 - 6.2*x + 9.609999) = x**2 - 6.2*x + 9.609999
     tanh(x) <= 1 - 1e-100
+    Sum(a[t + 1] - a[t], (t, -1, n)) = a[n + 1] - a[0]
+    Sum(a[2*t], (t, 1, n)) = Sum(a[2*t + 2], (t, 1, n))
+    p = 1/(1 + exp(logit(p))) ;; logit(p) = logit(p)
     Sum(k, (k, 1, n)) = n*(n + 1)/2 ;; n in Z
     Sum(Abs(x[i] - 7.77), (i, 1, n)) > 0
     Sum(p[i]**2, (i, 1, n)) = 1/n ;; p[i] > 0 ;; Sum(p[i], (i, 1, n)) = 1
@@ -69,6 +72,8 @@ def test_false_claims_are_refuted(case):
 @cases("""
     (cosh(x) - sinh(x))*exp(x) = 1 ;; x > 50
     floor(sigmoid(x)) = 0
+    gamma(x) > 0 ;; x > 1e300
+    Subs(diff(t**3/(1 + t**2), t, 2), t, 0*a) = 0
     cos(t) > -1 ;; 0 <= t < pi
     diff(sin(x)*x, x) = sin(x) + x*cos(x) ;; x > y
     exp(exp(exp(x))) > 0
@@ -112,6 +117,10 @@ def test_nothing_is_concluded_without_a_certain_point(case):
 def test_a_tie_under_a_strict_inequality_is_a_doubt():
     entropy = claim("-p*log(p) - (1 - p)*log(1 - p) < log(2) ;; 0 < p < 1")
     assert search(entropy).doubt.startswith("at p = 1/2")
+
+
+def test_a_condition_that_always_ties_does_not_hide_a_failure():
+    assert search(claim("x*(x - 1) = 0 ;; exp(x)**2 = exp(2*x)")).doubt
 
 
 def test_an_estimate_that_disagrees_is_a_doubt():

@@ -71,7 +71,11 @@ def integral(function, low, high, is_differentiated):
 
 
 def series(term, first):
-    _demand_decay(lambda t: t * term(t))
+    far = Fraction(10**15)
+    if real(term(far)) * real(term(far + 1)) > 0:  # an alternating one needs far less
+        _demand_decay(lambda t: t * term(t))
+    elif abs(real(term(far))) > 1e-3:
+        raise Undefined("divergent")
     terms = [real(term(Fraction(k))) for k in range(first, first + 120)]
     if max(map(abs, terms[-4:])) > 1e-14:
         raise Unsure("slowly convergent")

@@ -146,6 +146,7 @@ LAWS = {
         diff(Piecewise(({a}, x > 0), (0, True)), x) = Piecewise((diff({a}, x), x > 0), (0, True))
         diff(floor(x) + {a}, x) = diff({a}, x)
         diff({a} - {a}, x) = 0
+        Subs(diff({a}*x, x), x, {b}) = Subs({a} + x*diff({a}, x), x, {b})
         diff(diff({a}, x), y) = diff(diff({a}, y), x)
         diff(x*y*{a}, x) = diff(x**2*{a}, x) ;; x = y
         diff(x**2*{a}, x) = diff(x*{a}, x) ;; x in {{0, 1}}

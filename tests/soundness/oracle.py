@@ -164,6 +164,8 @@ def _call(name, args, point):
     def body(x):
         return _value(args[0], {**point, variable.id: x})
 
+    if name == "Subs":
+        return body(*ends)
     if name == "Limit":
         return calculus.limit(body, *ends)
     if name == "Integral":

@@ -131,5 +131,7 @@ FUNCTIONS = {
     "beta": lambda x, y: _gamma(x) * _gamma(y) * inverse(_gamma(x + y)),
     "binomial": _binomial,
     "loggamma": _function(mp.loggamma, _positive),
+    "trigamma": _function(lambda x: mp.psi(1, x), _off_poles),
+    "polygamma": lambda n, x: _function(lambda at: mp.psi(int(n), at), _off_poles)(x),
     "digamma": _function(mp.digamma, _off_poles),
 }
