@@ -6,7 +6,7 @@ d = Derivation(
     zero. A model's prediction `F` is random too, because its training data were. Its expected
     squared error falls into three parts.""",
 )
-d.where("F random", "epsilon random", "F independent of epsilon", "E[epsilon] = 0")
+d.where("F random", "epsilon random")
 
 d.text("First, the mean squared distance from a number is a variance plus a squared bias.")
 (
@@ -19,6 +19,7 @@ d.text("First, the mean squared distance from a number is a variance plus a squa
 )
 
 d.text("The noise adds a third part, which no model can remove.")
+d.where("F independent of epsilon", "E[epsilon] = 0")
 (
     d.chain("E[(F - (t + epsilon))**2]", name="prediction")
     .equals("E[(F - t)**2 - 2*(F - t)*epsilon + epsilon**2]", "multiply out")

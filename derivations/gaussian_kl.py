@@ -9,10 +9,10 @@ d = Derivation(
 d.where("sigma > 0", "tau > 0")
 d.define("p(x) = exp(-(x - mu)**2/(2*sigma**2))/(sqrt(2*pi)*sigma)")
 d.define("q(x) = exp(-(x - nu)**2/(2*tau**2))/(sqrt(2*pi)*tau)")
-d.define("D = log(tau/sigma) + (sigma**2 + (mu - nu)**2)/(2*tau**2) - 1/2")
 
 (
     d.chain("log(p(x)/q(x))", name="log_ratio")
+    .rewrite(expand_log())
     .rewrite(unfold("p", "q"))
     .rewrite(expand_log())
     .equals("log(tau/sigma) - (x - mu)**2/(2*sigma**2) + (x - nu)**2/(2*tau**2)", "cancel")
@@ -35,8 +35,9 @@ d.define("D = log(tau/sigma) + (sigma**2 + (mu - nu)**2)/(2*tau**2) - 1/2")
     )
     .rewrite(cite("second_moment"))
     .rewrite(cite("second_moment"))
-    .equals("D", "cancel")
+    .equals("log(tau/sigma) + (sigma**2 + (mu - nu)**2)/(2*tau**2) - 1/2", "cancel")
 )
+d.define("D = log(tau/sigma) + (sigma**2 + (mu - nu)**2)/(2*tau**2) - 1/2", "the divergence")
 
 d.text("The divergence is never negative, because a logarithm lies below its tangent at 1.")
 (

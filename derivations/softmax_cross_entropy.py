@@ -14,10 +14,10 @@ d = Derivation(
     """With `K` classes, a model gives each a score `z[k]`, and the softmax turns the scores into
     probabilities. The targets `y[k]` sum to one: usually one of them is 1 and the rest are 0.""",
 )
-d.where("Sum(y[k], (k, 1, K)) = 1")
 d.define("Z = Sum(exp(z[m]), (m, 1, K))")
 d.define("p[k] = exp(z[k])/Z")
 d.define("L = -Sum(y[k]*log(p[k]), (k, 1, K))")
+targets = "Sum(y[k], (k, 1, K)) = 1"
 
 d.text("The probabilities sum to one, and a shift of all the scores changes none of them.")
 (
@@ -36,7 +36,7 @@ d.text("The probabilities sum to one, and a shift of all the scores changes none
 
 d.text("The loss needs no division, and only one logarithm.")
 (
-    d.chain("L", name="loss")
+    d.chain("L", name="loss", where=targets)
     .rewrite(unfold("L", "p"))
     .rewrite(expand_log())
     .rewrite(expand())
@@ -46,9 +46,9 @@ d.text("The loss needs no division, and only one logarithm.")
 
 d.text("As with two classes, its gradient is the error of the prediction.")
 (
-    d.chain("diff(L, z[j])", name="gradient", where="1 <= j <= K")
+    d.chain("diff(L, z[j])", name="gradient", where=[targets, "1 <= j <= K"])
     .equals("diff(log(Z) - Sum(y[k]*z[k], (k, 1, K)), z[j])", "the short form of the loss")
-    .equals("diff(Z, z[j])/Z - y[j]", "chain rule; one term of the sum varies")
+    .equals("1/Z*diff(Z, z[j]) - y[j]", "chain rule; one term of the sum varies")
     .equals("exp(z[j])/Z - y[j]", "one term of `Z` varies")
     .rewrite(fold("p"))
 )

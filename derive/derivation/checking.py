@@ -96,8 +96,10 @@ def _results(statements: list[Statement], time_limit: float) -> Iterator[tuple[S
             result = unchecked(statement.claim, outcome.reason, outcome.error)
         elif statement.kind == "law":
             result = law(outcome, "a cited law")
+        elif lemma := statement.lemma:
+            result = resting_on(outcome, [(name, lemma.instance(p)) for name, p in premises])
         else:
-            result = resting_on(outcome, premises)
+            result = outcome
         assumed = [str(g.claim) for g in statement.givens if not known[g]]
         if assumed and result.verdict is not Verdict.REFUTED:
             result = replace(result, reason=f"{result.reason}, assuming {' and '.join(assumed)}")

@@ -19,6 +19,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 # Inside an installed package, and beside it in a checkout.
 _LIBRARY = (_PACKAGE if (_PACKAGE / "derivations").is_dir() else _PACKAGE.parent) / "derivations"
 _running: ContextVar[tuple[Path, ...]] = ContextVar("running", default=())
+# Within one call of `load`, a file runs once however often it is cited.
+_loaded: ContextVar[dict[Path, list[Derivation]]] = ContextVar("loaded")
 
 
 def library() -> dict[str, str]:
@@ -28,7 +30,11 @@ def library() -> dict[str, str]:
 
 def load(*targets: str) -> list[Derivation]:
     """Each target is "all", a name from the library, FILE.py, FILE.py:NAME or a folder."""
-    return [found for target in dict.fromkeys(map(str, targets)) for found in _load(target)]
+    token = _loaded.set(_loaded.get({}))
+    try:
+        return list(dict.fromkeys(found for target in targets for found in _load(str(target))))
+    finally:
+        _loaded.reset(token)
 
 
 def load_loss(target: str) -> Loss:
@@ -148,13 +154,16 @@ def _from_file(file: str) -> list[Derivation]:
 
 
 def _run(file: str) -> list[Derivation]:
-    with _as_script(Path(file).resolve()) as collected:
+    path, loaded = Path(file).resolve(), _loaded.get({})
+    if path in loaded:
+        return loaded[path]
+    with _as_script(path) as collected:
         try:
             variables = runpy.run_path(file)
         except (Exception, SystemExit) as error:
             raise InputError(_explained(error, file)) from error
     names = {id(value): name for name, value in variables.items()}
-    own = [d for d in collected if d.file == file or not _is_imported(d)]
+    loaded[path] = own = [d for d in collected if d.file == file or not _is_imported(d)]
     for number, derivation in enumerate(own, 1):
         stem = Path(file).stem
         derivation.name = stem if len(own) == 1 else names.get(id(derivation), f"{stem}_{number}")

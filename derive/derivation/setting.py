@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from derive.derivation.statements import Statement
@@ -64,8 +64,9 @@ class Setting:
         several = where if isinstance(where, list | tuple) else [where]
         return read_domain(map(text_of, several), self.functions).conditions
 
-    def unfolded(self, expr: Expr) -> Expr:
-        return expand(expr, self.definitions)
+    @cached_property
+    def unfolded(self) -> Callable[[Expr], Expr]:
+        return lru_cache(256)(partial(expand, definitions=self.definitions))
 
     def definition(self, name: str) -> Definition | None:
         return next((known for known in self.definitions if known.name == name), None)
@@ -123,6 +124,8 @@ class Setting:
         return tuple(condition for condition in everything if condition not in waiting)
 
     def assumed_by(self, claim: Claim) -> tuple[Statement, ...]:
+        if not self.assumptions:
+            return ()
         kept = set(self.bearing_on([claim.statement], self.stated.conditions))
         return tuple(a for a in self.assumptions if kept.intersection(a.conditions))
 
@@ -133,6 +136,7 @@ def _is_implicit(condition: Expr) -> bool:
     return isinstance(subject, Var) and condition in forms
 
 
+@lru_cache(4096)
 def _names(expr: Expr) -> frozenset[str]:
     """Variables and functions, less a name that is only an index: `x[i] > 0` is not about `i`."""
     match expr:

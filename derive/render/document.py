@@ -202,7 +202,10 @@ def _continued(pieces: list[str]) -> str:
 
 
 def _aligned(lines: list[str]) -> str:
-    return "\n\\begin{align*}\n" + " \\\\\n".join(lines) + "\n\\end{align*}"
+    """A page may end between rows, but not after the first or before the last."""
+    ends = [" \\\\*\n" if k in (0, len(lines) - 2) else " \\\\\n" for k in range(len(lines) - 1)]
+    body = "".join(line + end for line, end in zip(lines, [*ends, "\n"], strict=True))
+    return f"\n\\begin{{align*}}\n{body}\\end{{align*}}"
 
 
 def _tag(notation: Notation, reason: str, mark: str = "") -> str:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from derive.language.claim import Claim
+from derive.language.claim import Claim, read_domain
 from derive.language.domain import Domain
-from derive.language.expression import Expr
+from derive.language.expression import Expr, substitute
 from derive.verify.decision import at_best_tested, cited
 from derive.verify.results import Result, Verdict, weakest
 
@@ -41,6 +41,12 @@ class Lemma:
     needs: tuple[Need, ...]
     bridges: tuple[Need, ...] | None = ()
     grants: tuple[Expr, ...] = ()
+    values: Mapping[str, Expr] = field(default_factory=dict)  # of the theorem's variables
+
+    def instance(self, theorem: Result) -> Result:
+        """A cited result, with the conditions that it lacks said of the values."""
+        lacking = read_domain(theorem.conditions, self.domain.functions).conditions
+        return replace(theorem, conditions=tuple(str(substitute(c, self.values)) for c in lacking))
 
 
 def by_lemma(direct: Result, lemma: Lemma) -> Result:

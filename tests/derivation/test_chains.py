@@ -103,6 +103,14 @@ def test_definitions_are_neither_circular_nor_repeated(d):
         d.define("a = 2")
 
 
+def test_a_derivative_by_a_defined_name_varies_it_inside_other_definitions(d):
+    d.define("z = w*x")
+    d.define("h = z**2")
+    d.define("L = h**3")
+    d.chain("diff(L, w)").equals("diff(L, h)*diff(h, z)*diff(z, w)", "chain rule")
+    assert verdicts(d) == ["given"] * 3 + ["proved"]
+
+
 def test_checking_nothing_is_an_error(d):
     d.define("a = 1")
     with pytest.raises(InputError, match="no step to check"):
@@ -126,6 +134,13 @@ def test_a_condition_on_a_free_name_says_nothing_of_a_bound_one(d):
     d.chain("Sum(exp(2*k), (k, 1, n))").rewrite(cite("law"))
     d.chain("k + Sum(exp(2*k), (k, -1, n))", where="k > 0").rewrite(cite("law"))
     assert verdicts(d) == ["proved", "proved", "tested"]
+
+
+def test_a_citation_inherits_missing_conditions_in_its_own_variables(d):
+    detour = d.chain("x + 1").equals("x*(1 + 1/x)").equals("1 + x")
+    d.chain("sin(a) + 1").rewrite(cite(detour))
+    last = d.verify()[-1].result
+    assert (last.verdict, last.conditions) == ("conditional", ("sin(a) != 0",))
 
 
 def test_citing_a_refuted_result_proves_nothing(d):

@@ -62,6 +62,13 @@ def test_a_folder_runs_only_its_derivations_and_keeps_their_prints_off_the_repor
     assert capsys.readouterr() == ("", "hello\n")
 
 
+def test_a_file_runs_once_however_often_it_is_cited(write, capsys):
+    write("notes/base.py", START + CHAIN + "print('ran')")
+    write("notes/a_user.py", START + "d.chain('a + a').rewrite(cite('base.py:double'))\n" * 3)
+    assert [derivation.name for derivation in load("notes", "notes/base.py")] == ["a_user", "base"]
+    assert capsys.readouterr().err == "ran\n"
+
+
 def test_losses_are_found_by_name(write):
     write("mine.py", START + "d.define('L(y, f) = f*y')\nd.export('L(y, f)', name='linear')")
     assert load_loss("mine.py").name == load_loss("mine.py:linear").name == "linear"

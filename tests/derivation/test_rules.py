@@ -35,6 +35,7 @@ CASES = {
     "cancel": [
         ([], "4*a*x**3/(2*x*b)", "2*a*x**2/b", "x != 0", "b != 0"),
         ([], "a + x - a", "x"),
+        ([], "0.5*x + 1/2*x + 1e-30", "x + 1e-30"),
     ],
     "factor": [([], "x**2 - 1", "(x - 1)*(x + 1)")],
     "simplify": [([], "(x**2 - 1)/(x - 1) - x", "1", "x > 1")],
@@ -63,6 +64,7 @@ CASES = {
     "differentiate": [
         ([], "diff(log(1 + exp(a*x)), x)", "a*exp(a*x)/(1 + exp(a*x))"),
         ([], "diff(x**3, x, 2)", "6*x"),
+        ([], "diff(J**2, J) + diff(J, a)", "2*J + x"),
         ([], "grad(u @ v, u)", "v", "u, v in R^d"),
     ],
     "both_sides": [
@@ -92,6 +94,7 @@ CASES = {
 def started(line, where=()):
     d = Derivation("A test")
     d.define("P(x) = 1/(1 + exp(-x))")
+    d.define("J = a*x")
     is_relation = any(sign in line for sign in RELATIONS)
     return (d.equation if is_relation else d.chain)(line, where=where)
 

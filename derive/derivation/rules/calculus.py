@@ -6,7 +6,18 @@ from derive.derivation.rules.algebra import cancelled
 from derive.derivation.rules.moves import Rule, on_part, throughout
 from derive.derivation.rules.terms import Term, settle, summands, tidy, total
 from derive.derivation.setting import Setting
-from derive.language.expression import DERIVATIVES, ONE, App, Expr, Num, Var, app, substitute
+from derive.language.definitions import expand
+from derive.language.expression import (
+    DERIVATIVES,
+    ONE,
+    App,
+    Expr,
+    Num,
+    Var,
+    app,
+    substitute,
+    target_name,
+)
 
 
 def split_sum() -> Rule:
@@ -71,7 +82,10 @@ def differentiate() -> Rule:
 
 def _derivative(expr: Expr, setting: Setting) -> Expr | None:
     shapes = setting.domain.shapes
-    match setting.unfolded(expr) if expr.heads & DERIVATIVES else expr:
+    if isinstance(expr, App) and expr.head in DERIVATIVES:
+        by = target_name(expr.args[1])
+        expr = expand(expr, [known for known in setting.definitions if known.name != by])
+    match expr:
         case App(head) as node if head in DERIVATIVES and node.names & shapes.keys():
             from derive.prover.arrays.calculus import derivative
 

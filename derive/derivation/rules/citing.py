@@ -94,8 +94,9 @@ def _cited(
     values |= _sizes(claim, values, setting)
     meanings = {name: setting.unfolded(value) for name, value in values.items()}
     needs = tuple(_needs(claim, meanings, label, setting))
-    follows = _keeps_kinds(claim, meanings, setting)
-    lemma = Lemma(label, setting.domain, needs, () if follows else None)
+    # Two functions with the same optima on one set need not have them on a smaller one.
+    follows = _keeps_kinds(claim, meanings, setting) and not fact.heads & {"argmin", "argmax"}
+    lemma = Lemma(label, setting.domain, needs, () if follows else None, values=meanings)
     instance = substitute(fact, meanings)
     assert isinstance(instance, App)
     move = use(lemma, instance, found.line, found.path, tidy(substitute(new, values)), setting)

@@ -22,7 +22,6 @@ from derive.language.expression import (
     app,
     fresh,
     substitute,
-    target_name,
 )
 from derive.verify.inference import Lemma, Need
 
@@ -39,7 +38,7 @@ def use(lemma: Lemma, fact: App, line: Expr, path: Path, new: Expr, setting: Set
     local = (*lemma.needs, *gaps)
     needs = tuple(inside(line, path, need, setting) for need in lemma.needs)
     bridges = None
-    if lemma.bridges is not None and not _is_varied(line, path, local):
+    if lemma.bridges is not None and not _is_varied(line, path, local, setting):
         bridges = tuple(inside(line, path, gap, setting) for gap in (*gaps, *lemma.bridges))
     grants = () if _bound_above(line, path) else lemma.grants
     lemma = replace(lemma, needs=(*needs, *signs), bridges=bridges, grants=grants)
@@ -72,10 +71,12 @@ def _bound_above(line: Expr, path: Path) -> bool:
     return bool(_ancestors(line, path, BINDERS | DERIVATIVES))
 
 
-def _is_varied(line: Expr, path: Path, needs: Iterable[Need]) -> bool:
+def _is_varied(line: Expr, path: Path, needs: Iterable[Need], setting: Setting) -> bool:
     """A derivative looks beyond the point, where what is shown at the point need not hold."""
-    varied = {target_name(node.args[1]) for node in _ancestors(line, path, DERIVATIVES)}
-    return any(varied & part.names for need in needs for part in (need.condition, *need.given))
+    targets = (setting.unfolded(node.args[1]) for node in _ancestors(line, path, DERIVATIVES))
+    varied = frozenset().union(*(target.names for target in targets))
+    parts = (part for need in needs for part in (need.condition, *need.given))
+    return bool(varied & setting.domain.symmetric.union(*(part.names for part in parts)))
 
 
 def inside(line: Expr, path: Path, need: Need, setting: Setting) -> Need:

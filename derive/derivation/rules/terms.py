@@ -68,7 +68,7 @@ class Term:
     @staticmethod
     def of(expr: Expr) -> Term:
         match expr:
-            case Num(value, None):
+            case Num(value, digits) if not digits or max(value.as_integer_ratio()) <= _SMALL:
                 return Term(value)
             case App("neg", (inner,)):
                 return Term(Fraction(-1)) * Term.of(inner)

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Mapping
 from derive.language.domain import Domain
 from derive.language.expression import TRUE, App, Call, Expr, Num, Var
 from derive.language.functions import FUNCTIONS
-from derive.language.latex.vocabulary import LETTERS
+from derive.language.latex.lettering import lettered
 from derive.language.printer import ATOM, POWER, PRODUCT, SIGNED, SUM, level
 from derive.language.shapes import ShapeError, shape_of
-from derive.language.tokens import GREEK
 
 SIGNS = {"=": "=", "!=": r"\neq", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "in": r"\in"}
 _WORDS = {
@@ -17,10 +16,6 @@ _WORDS = {
     "Z": r"\mathbb{Z}", "R": r"\mathbb{R}",
 }  # fmt: skip
 _OPERATORS = {"det": r"\det", "trace": r"\operatorname{tr}"}
-_ACCENTS = {"hat": r"\hat", "bar": r"\bar", "tilde": r"\tilde", "dot": r"\dot", "ddot": r"\ddot"}
-_ACCENTS |= {"check": r"\check", "cal": r"\mathcal", "bb": r"\mathbb"}
-# Greek letters that look like Latin ones have no command.
-_LOOKALIKES = dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True))
 # What follows one of these in a product would seem to be a part of it.
 _OPEN_ENDED = {"Sum", "Product", "Integral", "Limit", "argmin", "argmax", "grad", "hessian", "diff"}
 _NEEDS_NO_BRACKETS = {"log", "log2", "log10", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det"}
@@ -34,16 +29,13 @@ def to_latex(
     return Printer(symbols or {}, domain or Domain(), "e" in expr.names).write(expr)
 
 
-def _letter(name: str) -> str:
-    if GREEK.get(name) in _LOOKALIKES:
-        return rf"\mathrm{{{_LOOKALIKES[GREEK[name]]}}}"
-    if f"\\{name}" in LETTERS:
-        return f"\\{name}"
-    return name if len(name) == 1 or name.isdigit() else rf"\mathrm{{{name}}}"
-
-
 def _is_simple(expr: Expr) -> bool:
     return not isinstance(expr, App) or expr.head in {"index", "pi"}
+
+
+def _needs_dot(previous: str, factor: str) -> bool:
+    two_fractions = previous.lstrip("-").startswith(r"\frac") and factor.startswith(r"\frac")
+    return two_fractions or previous in {"0", "1"} or bool(re.match(r"[\d.]|\\frac{\d", factor))
 
 
 class Printer:
@@ -117,19 +109,7 @@ class Printer:
         if name in self.symbols:
             own = self.symbols[name]
             return f"{{{own}}}_{{{','.join(below)}}}" if below else own
-        if not name.strip("_'"):
-            return r"{\bullet}"
-        stem, *labels = filter(None, name.rstrip("'").split("_"))
-        text, above = _letter(stem), "'" * name.count("'")
-        if bold:
-            is_latin = len(stem) == 1 or text.startswith(r"\mathrm")
-            text = rf"\mathbf{{{stem}}}" if is_latin else rf"\boldsymbol{{{text}}}"
-        while labels and labels[0] in _ACCENTS:
-            text = f"{_ACCENTS[labels.pop(0)]}{{{text}}}"
-        if labels and labels[-1] == "star" and not above:
-            labels, above = labels[:-1], "^{*}"
-        below = [*map(_letter, labels), *below]
-        return text + (f"_{{{','.join(below)}}}" if below else "") + above
+        return lettered(name, below, bold)
 
     def call(self, call: Call) -> str:
         inner = ""
@@ -158,7 +138,7 @@ class Printer:
             case App("/", (App("neg", (top,)), bottom)):
                 return "-" + self.write(top / bottom)
             case App("/", (top, bottom)):
-                return self.fraction(self.write(top), self.write(bottom))
+                return self.fraction(self.in_a_fraction(top), self.in_a_fraction(bottom))
             case App("**", (base, exponent)):
                 return f"{self.base(base)}^{{{self.exponent(exponent)}}}"
             case App("exp", (exponent,)) if self.fits_a_script(exponent) and not self.e_is_taken:
@@ -172,7 +152,15 @@ class Printer:
     def fraction(self, top: str, bottom: str) -> str:
         return rf"\frac{{{top}}}{{{bottom}}}"
 
+    def in_a_fraction(self, part: Expr) -> str:
+        match part:
+            case App("/", (top, bottom)) if not (top.heads | bottom.heads) & {"/", *_OPEN_ENDED}:
+                return f"{self.within(top, POWER)}/{self.within(bottom, POWER)}"
+        return self.write(part)
+
     def fits_a_script(self, exponent: Expr) -> bool:
+        if self.rank(exponent):  # it would look like the exponential of a matrix
+            return False
         return exponent.size <= 12 and not exponent.heads & {"/", "exp", "Piecewise", *_OPEN_ENDED}
 
     def exponent(self, exponent: Expr) -> str:
@@ -182,26 +170,27 @@ class Printer:
         return self.write(exponent)
 
     def product(self, factors: tuple[Expr, ...]) -> str:
-        text, arrays = "", [k for k, factor in enumerate(factors) if self.rank(factor)]
+        text = previous = ""
+        arrays = [k for k, factor in enumerate(factors) if self.rank(factor)]
         for position, factor in enumerate(factors):
             piece = self.factor(factor, position == len(factors) - 1, len(arrays) > 1)
             if position and piece.startswith("-"):
                 piece = self.fenced(piece)
             if position in arrays[1:]:
                 text += self.gap + r"\odot "
-            elif position and (re.match(r"[\d.]|\\frac{\d", piece) or text in {"0", "1", "-1"}):
+            elif position and _needs_dot(previous, piece):
                 text += self.gap + r"\cdot "
             elif position:
                 crowded = (
                     piece.startswith(("(", r"\mathrm")) or "sqrt" in factors[position - 1].heads
                 )
                 text += self.gap + r"\," * crowded
-            text += piece
+            text, previous = text + piece, piece
         return text
 
     def factor(self, factor: Expr, is_last: bool, elementwise: bool = False) -> str:
         match factor:
-            case App("neg", (inner,)) if level(inner) > SIGNED:
+            case App("neg", (inner,)) if level(inner) not in {SIGNED, PRODUCT}:
                 return "-" + self.factor(inner, is_last)
             case App(head) if head in _NEEDS_NO_BRACKETS and not is_last:
                 return self.function(factor, bare=False)
