@@ -62,7 +62,8 @@ def _named(need: Expr, scope: Scope) -> Iterator[Expr]:
                 yield _for_every(condition, index) or need
         case App("given", (guard, inner)):
             for condition in _named(inner, scope.inside(parts(need)[1])):
-                yield condition if scope.has_shape(guard) else app("or", negation(guard), condition)
+                is_always = scope.has_shape(guard) or scope.shows_directly(guard)
+                yield condition if is_always else app("or", negation(guard), condition)
         case _ if not scope.shows(need):
             yield from _tidied(need, scope)
 

@@ -39,8 +39,11 @@ class Part:
     expr: Expr
     guard: Expr = TRUE
     index: Var | None = None
+    has_terms: Expr | None = None  # that the guard holds for some value of the index
 
     def wrap(self, requirement: Expr) -> Expr:
+        if self.has_terms and self.index and self.index.name not in requirement.names:
+            return app("given", self.has_terms, requirement)
         guarded = requirement if self.guard == TRUE else app("given", self.guard, requirement)
         return app("forall", guarded, self.index) if self.index else guarded
 
@@ -58,10 +61,10 @@ def parts(node: Expr, taken: frozenset[str] = frozenset()) -> list[Part]:
         case App("Sum" | "Product" | "forall" as head, (body, Var(name) as index, *limits)):
             if name in (taken := taken | node.names):
                 index = fresh(name, taken | body.names)
-            guard: Expr = TRUE
+            inner = Part(substitute(body, {name: index}), TRUE, index)
             if head != "forall":
                 guard = condition("low <= i <= high", low=limits[0], i=index, high=limits[1])
-            inner = Part(substitute(body, {name: index}), guard, index)
+                inner = Part(inner.expr, guard, index, app("<=", *limits))
             return [inner, Part(index), *map(Part, limits)]
         case App("Piecewise", args):
             found = []

@@ -88,6 +88,9 @@ def shows_condition(condition: Expr, scope: Scope) -> bool:
     if taken.value != condition:
         scope.note("differentiation")
         return scope.assuming(*taken.conditions).shows(taken.value)
+    has_closed_sums = condition.heads & {"Sum", "Product"} and "index" not in condition.heads
+    if has_closed_sums and not scope.search.tactics and _by_tactics(condition, scope, "analysis"):
+        return True
     return _by_cases(condition, scope)
 
 
@@ -100,11 +103,13 @@ def _by_cases(condition: Expr, scope: Scope) -> bool:
         return _in_each(split, condition, scope)
     except Stuck:
         return is_empty(scope) or _by_members(condition, scope)
-    undecided = scope.compute(lambda field: _open_question(field, condition))
+    undecided = _open_question(condition, scope)
     if undecided and _in_each(undecided, condition, scope):
         scope.note("cases")
         return True
-    return _by_members(condition, scope) or _by_tactics(condition, scope)
+    return _by_members(condition, scope) or _by_tactics(
+        condition, scope, *_tactics_for(condition, scope)
+    )
 
 
 def _in_each(split: Split, condition: Expr, scope: Scope) -> bool:
@@ -112,11 +117,13 @@ def _in_each(split: Split, condition: Expr, scope: Scope) -> bool:
     return scope not in cases and all(case.shows(condition) for case in cases)
 
 
-def _open_question(field: Field, condition: Expr) -> Split | None:
+def _open_question(condition: Expr, scope: Scope) -> Split | None:
     """A case distinction inside a condition of the domain that bears on this one."""
-    for split in field.undecided:
-        is_new = not any(case in field.domain.conditions for case in split.cases)
-        if is_new and split.cases[0].names & condition.names:
+    for split in scope.compute(lambda field: list(dict.fromkeys(field.undecided))):
+        question = split.cases[0]
+        is_new = not any(case in scope.domain.conditions for case in split.cases)
+        # The cases cover only the points at which the question is defined.
+        if is_new and question.names & condition.names and scope.where_defined(question) is scope:
             return split
     return None
 
@@ -202,17 +209,19 @@ def is_empty(scope: Scope) -> bool:
     return False
 
 
-def _by_tactics(condition: Expr, scope: Scope) -> bool:
-    search = scope.search
-    is_relation = isinstance(condition, App) and condition.head in RELATIONS
-    if not is_relation or search.tactics >= MAX_TACTICS:
-        return False
-    tactics = ["calculus"]
+def _tactics_for(condition: Expr, scope: Scope) -> list[str]:
     if condition.heads & {"Sum", "Product"}:
-        tactics = ["summation", "analysis", "calculus"]
-    elif "Integral" in condition.heads or condition.names & scope.domain.integers:
-        tactics.append("analysis")
-    assert isinstance(condition, App)
+        return ["summation", "analysis", "calculus"]
+    is_for_analysis = "Integral" in condition.heads or condition.names & scope.domain.integers
+    return ["calculus", "analysis"] if is_for_analysis else ["calculus"]
+
+
+def _by_tactics(condition: Expr, scope: Scope, *tactics: str) -> bool:
+    search = scope.search
+    if not isinstance(condition, App) or condition.head not in RELATIONS:
+        return False
+    if search.tactics >= MAX_TACTICS:
+        return False
     search.tactics += 1
     try:
         return any(_method(tactic)(condition, scope) for tactic in tactics)

@@ -29,12 +29,11 @@ from derive.prover.algebra.facts import learn_domain
 from derive.prover.algebra.field import Field, Hints, Restart
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.algebra.reading import read
-from derive.prover.algebra.solver import Solver
+from derive.prover.algebra.solver import MAX_WORK, Solver
 from derive.prover.algebra.trees import factored_tree
 from derive.prover.definedness import Part, necessities, of_every_entry, parts
 
 MAX_STEPS = 1_500  # normal forms that one question may take, its parts included
-MAX_SOLVER_CALLS = 600
 MAX_RESTARTS = 40
 MAX_NESTING = 40
 MAX_TACTICS = 4  # running one inside another
@@ -54,9 +53,14 @@ class Search:
     nesting: int = 0
     tactics: int = 0  # how many are running, one inside another
 
+    def begin(self) -> None:
+        """A question that is not part of another gets a budget of its own."""
+        if not self.nesting:
+            self.steps = self.solver.work = 0
+
     @property
     def is_spent(self) -> bool:
-        over = self.steps > MAX_STEPS or self.solver.calls > MAX_SOLVER_CALLS
+        over = self.steps > MAX_STEPS or self.solver.work > MAX_WORK
         return over or self.nesting > MAX_NESTING
 
 
@@ -105,6 +109,7 @@ class Scope:
 
     def compute(self, work: Callable[[Field], T], *, may_split: bool = False) -> T:
         """Do something with normal forms. It is done again whenever the atoms are chosen anew."""
+        self.search.begin()
         self.search.steps += 1
         for _ in range(MAX_RESTARTS):
             try:
@@ -115,6 +120,9 @@ class Scope:
                     return work(self._field)
             except Restart:
                 self._field = None
+            finally:
+                if self.search.solver.work > MAX_WORK:  # it may have skipped some of the facts
+                    self._field = None
         raise Stuck("no settled choice of atoms")
 
     def simplify(self, expr: Expr) -> Expr:
@@ -136,8 +144,7 @@ class Scope:
         if condition in self._answers:
             search.notes += self._answers[condition] or ()
             return self._answers[condition] is not None
-        if not search.nesting:
-            search.steps = search.solver.calls = 0
+        search.begin()
         if search.is_spent:
             return False
         start = len(search.notes)

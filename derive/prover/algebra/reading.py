@@ -51,6 +51,7 @@ from derive.prover.smoothness import smoothness
 def read(field: Field, expr: Expr) -> Ratio:
     key = (expr, field.may_split)
     if key not in field.forms:
+        field.solver.spend(1)
         field.forms[key] = _form(field, expr)
     return field.reduce(field.forms[key])
 

@@ -24,9 +24,10 @@ from derive.prover.algebra.field import (
     opposite,
     tests_in,
 )
-from derive.prover.algebra.ratios import Ratio
+from derive.prover.algebra.ratios import Ratio, Stuck
 from derive.prover.algebra.signs import plain_signs, plainly
 
+MAX_WORK, WORK_OF_A_CALL = 40_000, 60
 EFFORT = 60_000  # in z3's own steps, which do not depend on the machine
 LAST_RESORT_MS = 1_500  # its steps on algebraic numbers can be very long ones
 MAX_ALGEBRAIC_DEGREE = 16
@@ -39,7 +40,12 @@ _OPERATORS = {signs: "distinct" if name == "!=" else name for name, signs in SIG
 class Solver:
     """A z3 context, made when first needed. One to a proof, so that answers are repeatable."""
 
-    calls = 0
+    work = 0  # spent on the current question, in normal forms of single nodes
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work > MAX_WORK:
+            raise Stuck("the search is over its budget")
 
     @cached_property
     def context(self) -> Any:
@@ -51,7 +57,7 @@ class Solver:
         """A model, False if there is none, or True if z3 cannot tell."""
         import z3
 
-        self.calls += 1
+        self.spend(WORK_OF_A_CALL)
         solver = z3.Tactic("qfnra-nlsat", self.context).solver()
         solver.set(rlimit=EFFORT, timeout=LAST_RESORT_MS)
         declarations = "".join(f"(declare-const a{number} Real)" for number in atoms)
