@@ -6,7 +6,7 @@ from fractions import Fraction
 from derive.language.claim import Claim
 from derive.language.domain import Domain
 from derive.language.expression import Expr
-from derive.prover.conditions import is_sayable
+from derive.prover.conditions import fewest, is_sayable
 from derive.prover.relations import closed_form, is_empty
 from derive.prover.scope import Scope
 
@@ -44,7 +44,7 @@ def prove(claim: Claim, *, thorough: bool = True) -> Proof:
     suspects = tuple(scope.search.suspects)
     if not all(map(is_sayable, missing)):
         return Proof(False, "could not show that both sides are defined", (), suspects)
-    return Proof(True, f"by {method}", missing, suspects)
+    return Proof(True, f"by {method}", fewest(missing, scope), suspects)
 
 
 def _closed(claim: Claim, scope: Scope) -> Claim | None:

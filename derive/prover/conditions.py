@@ -29,9 +29,20 @@ from derive.prover.relations import closed_form, mentions_arrays
 from derive.prover.scope import Scope
 from derive.prover.smoothness import derivative, switches
 
+MAX_COMPARED = 6
+
 
 def is_sayable(condition: Expr) -> bool:
     return not condition.heads & {"exists", "forall", "given"}
+
+
+def fewest(conditions: tuple[Expr, ...], scope: Scope) -> tuple[Expr, ...]:
+    """Leave out each condition that the others plainly imply."""
+    for condition in conditions if len(conditions) <= MAX_COMPARED else ():
+        others = tuple(other for other in conditions if other != condition)
+        if others and scope.assuming(*others).shows_directly(condition):
+            conditions = others
+    return conditions
 
 
 def missing(expr: Expr, scope: Scope) -> tuple[Expr, ...]:
@@ -59,7 +70,9 @@ def _named(need: Expr, scope: Scope) -> Iterator[Expr]:
             index = fresh(name, scope.names | need.names)
             guard, inner = (substitute(part, {name: index}) for part in (guard, inner))
             for condition in _named(inner, scope.inside(Part(inner, guard, index))):
-                yield _for_every(condition, index) or need
+                general = _for_every(condition, index)
+                as_written = {} if name in condition.names else {index.name: Var(name)}
+                yield substitute(general, as_written) if general else need
         case App("given", (guard, inner)):
             for condition in _named(inner, scope.inside(parts(need)[1])):
                 is_always = scope.has_shape(guard) or scope.shows_directly(guard)

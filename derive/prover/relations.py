@@ -103,6 +103,8 @@ def _by_cases(condition: Expr, scope: Scope) -> bool:
         return _in_each(split, condition, scope)
     except Stuck:
         return is_empty(scope) or _by_members(condition, scope)
+    if is_plain(negation(condition), scope):
+        return False
     undecided = _open_question(condition, scope)
     if undecided and _in_each(undecided, condition, scope):
         scope.note("cases")

@@ -28,6 +28,12 @@ def test_claim(line):
     ("text", "where", "missing"),
     [
         ("x/x = 1", [], ["x != 0"]),
+        ("1/x + log(x) = log(x) + 1/x", [], ["x > 0"]),
+        (
+            "Sum(log(a*x[i]**2) - log(a), (i, 1, n)) = Sum(log(x[i]**2), (i, 1, n))",
+            ["x[i] > 0"],
+            ["a*x[i]**2 > 0"],
+        ),
         ("0*log(x) = 0", [], ["x > 0"]),
         ("1/(a**2 + a*b) = 1/a/(a + b)", ["a > 0"], ["a + b != 0"]),
         ("Sum(x[i]/x[i], (i, 1, n)) = n", [], ["x[i] != 0"]),
