@@ -9,7 +9,7 @@ from dataclasses import replace
 from derive.documents.evidence import weigh
 from derive.documents.narrowing import holds, narrowings, positive, rounded
 from derive.documents.questions import Judgement, Question, Role
-from derive.documents.readings import AS_SCALARS, Reading, readings
+from derive.documents.readings import AS_BLENDED, AS_SCALARS, Reading, readings
 from derive.errors import InputError
 from derive.language.claim import Claim
 from derive.language.expression import Var, substitute
@@ -97,7 +97,8 @@ def _verdict(claim: Claim, guesses: tuple[str, ...]) -> Result:
     try:
         has_limits = claim.statement.heads & {"Integral", "Limit", "oo", "argmin", "argmax"}
         is_long = claim.statement.size > _MAX_PROVED // (1 + bool(claim.domain.shapes))
-        result = sampled(claim) if (guesses or is_long) and not has_limits else judged(claim)
+        is_quick = AS_BLENDED in guesses or ((guesses or is_long) and not has_limits)
+        result = sampled(claim) if is_quick else judged(claim)
     except InputError as error:  # the conditions that were gathered contradict each other
         return unchecked(claim, error.message)
     if not guesses or result.verdict in _FAILED:

@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from derive.documents.definitions import Definition, is_constant, is_name, is_slope, recurs, stems
+from derive.documents.definitions import (
+    DENSITIES,
+    Definition,
+    is_constant,
+    is_name,
+    is_slope,
+    recurs,
+    stems,
+)
 from derive.documents.facts import Context, Fact, LastEquation
 from derive.documents.roles import Setting
 from derive.documents.sides import ORDERS, Chain, Side
@@ -74,6 +82,10 @@ def _definition(
         usable = [side for side in usable if side.draft != ZERO]  # f(x) = 0 is being solved
         if not usable and all(side.draft is not None for side in values):
             return
+    ignores_arguments = usable and name.names and not name.names & usable[-1].read().names
+    is_function = isinstance(name, Call) and name.name not in DENSITIES
+    if is_function and ignores_arguments and not is_announced and context.value_of(name):
+        return  # it is the function's value at some point
     is_stated = setting.is_stated and not setting.is_supposed
     yield Definition(
         name, usable[-1] if usable else None, context.clock, line, is_slope(name), is_stated

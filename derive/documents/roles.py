@@ -159,6 +159,8 @@ def _as_row(
     said = (chain.is_row and last.formula is setting.formula) or setting.is_concluded or is_zeroed
     is_restated = is_name(left.read()) and left.read() == question.left.read()
     follows = bool(is_next and said and (last.formula is setting.formula or not is_restated))
+    if not follows and is_constant(question.right.read()) and is_name(question.left.read()):
+        return None
     return replace(question, premise=premise, earlier_premise=last.before, follows=follows)
 
 
