@@ -75,10 +75,9 @@ class Cut:
 
     def condition(self, dtype: type) -> Expr:
         sizes = _thresholds(dtype)
+        feature, place = self.feature, self.place - len(sizes)
         if self.kind >= _SIZE_AT_MOST:
             feature, place = app("Abs", self.feature), self.place
-        else:
-            feature, place = self.feature, self.place - len(sizes)
         if place >= 0:
             return app(("<=", ">")[self.kind % 2], feature, number(sizes[place]))
         return app(("<", ">=")[self.kind % 2], feature, number(-sizes[-place - 1]))

@@ -1,8 +1,8 @@
 """From claim language to the operations of a program, with no change of method."""
 
+import sys
 from fractions import Fraction
 from functools import lru_cache, reduce
-from math import isfinite
 
 import numpy as np
 
@@ -30,10 +30,9 @@ _CONDITIONS = {"=", "!=", "<", "<=", ">", ">=", "and", "or", "true"}
 
 
 def number(value: float | Fraction) -> Num:
-    try:
-        return Num(Fraction(float(value)))
-    except OverflowError:
-        raise InputError("a constant of the formula is too large for floating point") from None
+    if value and not 5e-324 <= max(value, -value) <= sys.float_info.max:
+        raise InputError("a constant is undefined, or too large or too small for floating point")
+    return Num(Fraction(float(value)))
 
 
 @lru_cache(maxsize=20_000)
@@ -50,6 +49,8 @@ def lower(expr: Expr) -> Expr:
             return lower(app("exp", exponent))
         case App("**", (base, exponent)) if (power := constant(exponent)) is not None:
             return _folded(_power(lower(base), power))
+        case App("/", (_, bottom)) if constant(bottom) == 0:
+            raise InputError(f"{expr} divides by zero")
         case App("Piecewise", ()):
             return NAN
         case App("Piecewise", (chosen, test, *others)):
@@ -101,7 +102,7 @@ def _power(base: Expr, power: Fraction) -> Expr:
         return 1 / _power(base, -power)
     if power.denominator in (2, 3, 4):
         whole, part = divmod(power, 1)
-        root = app("cbrt" if power.denominator == 3 else "sqrt", base)
+        root: Expr = app("cbrt" if power.denominator == 3 else "sqrt", base)
         root = app("sqrt", root) if power.denominator == 4 else root
         root = _power(root, part * power.denominator)
         return app("*", _power(base, Fraction(whole)), root) if whole else root
@@ -114,5 +115,4 @@ def _folded(node: Expr) -> Expr:
     """A number in the place of an operation on numbers."""
     if node.names or not isinstance(node, App) or node.head in {*_CONDITIONS, "list"}:
         return node
-    value = float(Values({"": np.zeros(1)})[node])
-    return number(value) if isfinite(value) else node
+    return number(float(Values({"": np.zeros(1)})[node]))

@@ -117,6 +117,8 @@ def _checked(problem: Problem) -> Problem:
         raise InputError(f"the formula is too large to compile: the limits are {limits}")
     if problem.domain.shapes or problem.domain.random or problem.domain.functions:
         raise InputError("only elementwise formulas compile: write it for one element")
+    if problem.wrt in problem.domain.finite_sets:
+        raise InputError(f"cannot differentiate by {problem.wrt}, which ranges over a finite set")
     for expr in (problem.formula, *problem.domain.constraints):
         lower(expr)  # refuses what is not elementwise
     if contradictory(problem.domain):

@@ -9,6 +9,7 @@ from derive.language.expression import Expr, app, joined
 from derive.language.meaning import constant
 
 OUTPUTS = ("value", "gradient", "hessian")
+PERIODIC = frozenset({"sin", "cos", "tan", "cot", "sec", "csc"})
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Program:
     @property
     def oscillates(self) -> bool:
         """Whether large values at large inputs are no sign of an infinite limit."""
-        return bool(self.problem.formula.heads & {"sin", "cos", "tan", "cot", "sec", "csc"})
+        return bool(self.problem.formula.heads & PERIODIC)
 
 
 def all_of(*conditions: Expr) -> Expr:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from derive.codegen.domains import closed_domain
 from derive.codegen.lowering import lower
 from derive.codegen.operations import Values, nodes
-from derive.codegen.program import Problem, all_of
+from derive.codegen.program import PERIODIC, Problem, all_of
 from derive.errors import InputError
 from derive.language.expression import Expr, Num
 
@@ -21,6 +21,8 @@ def sample(problem: Problem, count: int, seed: int = 0, dtype: str = "float64") 
     rng, conditions = np.random.default_rng(seed), _conditions(problem)
     numbers = nodes([lower(problem.formula), *conditions])
     landmarks = {abs(float(node.value)) for node in numbers if isinstance(node, Num)}
+    if problem.formula.heads & PERIODIC:
+        landmarks |= {k * np.pi / 2 for k in (1, 2, 3, 4, 8)}
     centres = np.array(sorted(landmarks | {1.0}))
     batches, found = [], 0
     for _ in range(_ATTEMPTS):
@@ -102,7 +104,8 @@ def is_everyday(points: Points) -> NDArray[np.bool_]:
 
 def kind_of(points: Points) -> NDArray[np.int64]:
     """One number for all the points whose inputs have the same signs and roughly the same sizes."""
-    kinds, earlier = np.zeros(size(points), np.int64), []
+    kinds = np.zeros(size(points), np.int64)
+    earlier: list[NDArray] = []
     for x in points.values():
         vast = float(np.finfo(x.dtype).max) ** 0.3
         kinds = (

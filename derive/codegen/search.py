@@ -14,6 +14,7 @@ from derive.codegen.program import Piece, Precision, Problem, Program, all_of
 from derive.codegen.proofs import Prover
 from derive.codegen.sampling import around, chosen, kind_of, merged, sample
 from derive.codegen.trials import GOOD, POOR, Choice, Trials, choose
+from derive.errors import InputError
 from derive.language.expression import TRUE, Expr, negation
 
 _POINTS = 5000  # for each continuous variable
@@ -112,7 +113,11 @@ class _Search:
         ):
             self.budget.left -= candidate.form.size
             candidate = self.prover.without_known(candidate)
-            if (piece := candidate.piece(bits)) not in self.refused:
+            try:
+                piece = candidate.piece(bits)
+            except InputError:  # it has a constant that is out of range
+                continue
+            if piece not in self.refused:
                 self.found.setdefault(piece, candidate)
                 trials.add(piece)
 

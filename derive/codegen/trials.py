@@ -14,7 +14,7 @@ from derive.codegen.sampling import Points, chosen, is_everyday, size
 from derive.language.expression import TRUE, Expr
 
 GOOD, POOR = 4.0, 32.0  # estimated errors, in roundings times the condition number
-_MOST_PIECES, _SHORTLIST, _EVERYDAY_WEIGHT = 16, 4, 3
+_MOST_PIECES, _SHORTLIST, _EVERYDAY_WEIGHT = 24, 4, 3
 _MENDING = 40  # the cost, in additions, of setting an element aside for a later piece
 
 
@@ -112,7 +112,9 @@ def choose(trials: Trials, shared: tuple[Expr, ...] = ()) -> list[Choice]:
         gains[piece] = trials.allowed[piece] * np.where(regret < 1, weights, 1) * (1 - regret)
     costs = {piece: cost(piece.form, piece.guard, *shared) - cost(*shared) for piece in gains}
     left = np.isfinite(trials.best_scores())
-    values, bins, choices = Values(trials.points), {}, []
+    values = Values(trials.points)
+    bins: dict[Expr, guards.Bins] = {}
+    choices: list[Choice] = []
 
     def merit(piece: Piece, taken: guards.Mask, cuts: int) -> float:
         worth = gains[piece][taken].sum()

@@ -1,6 +1,6 @@
 """Read an expression into a sum, choosing at each step the way that suits one point."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import cache, reduce
 
@@ -19,6 +19,7 @@ from derive.codegen.forms.sums import (
     common_factor,
     exponent_of,
     exponential,
+    magnitude,
     number,
     opened,
     single,
@@ -39,6 +40,7 @@ from derive.language.meaning import condition, constant, definition_of
 ONE = number(1)
 X, H = Var("x"), Var("h")
 LOG, LOG1P, EXPM1 = tree("log(x)"), tree("log1p(x)"), tree("expm1(x)")
+_ROUNDED_ZERO = arb(2) ** -1000
 _KEPT_WHOLE = {"sin", "cos", "asin", "acos", "atan", "erf", "erfc", "floor"}
 _KEPT_WHOLE |= {"gamma", "loggamma", "polygamma"}
 
@@ -94,7 +96,10 @@ class Algebra:
 
     def multiply(self, *parts: Sum) -> Sum:
         varying = [part for part in parts if not (part.is_constant and len(part) < 2)]
-        return reduce(Sum.__mul__, parts if len(varying) < 2 else map(self.bracket, parts))
+        result = reduce(Sum.__mul__, parts if len(varying) < 2 else map(self.bracket, parts))
+        if len(result) == 1 and self.sizes.cancels(exponent := exponent_of(result.terms[0][0])):
+            return result * exponential(-exponent) * self.exp(exponent)
+        return result
 
     def divide(self, top: Sum, bottom: Sum) -> Sum:
         return self.multiply(top, self.power(bottom, -1))
@@ -107,7 +112,7 @@ class Algebra:
         product, coefficient = self.sizes.ranked(terms)[0]
         factor = common_factor(terms) * exponential(exponent_of(product))
         if len({abs(c) for _, c in terms}) == 1:
-            factor *= number(abs(coefficient))
+            factor *= number(magnitude(coefficient))
         rest = terms * factor**-1
         if self.sizes.value(rest) < 0:
             factor, rest = -factor, -rest
@@ -134,11 +139,11 @@ class Algebra:
         return self.raise_term(self.bracket(base), power)
 
     def raise_term(self, base: Sum, power: Rational) -> Sum:
-        if power.denominator == 1 and abs(power) < 1000:
+        if power.denominator == 1 and magnitude(power) < 1000:
             return base ** int(power)
         if not base and power > 0:
             return base
-        if not base or abs(power) > 1000:
+        if not base or magnitude(power) > 1000:
             raise NoForm("a division by zero, or a huge power")
         product, coefficient = self.positive_factors(base)
         roots = [atom("number", number(n), power=k * power) for n, k in _primes(coefficient)]
@@ -205,9 +210,17 @@ class Algebra:
         ((function, _),) = result.terms[0][0]
         if function.is_constant:
             value = self.sizes.atom(function)
+            if abs(value) < _ROUNDED_ZERO and not args[0].rational:  # such as sin(pi)
+                return number(0)
             is_whole = args[0].rational is not None and value.is_integer() and abs(value) < 2**50
             return number(int(value.unique_fmpz())) if is_whole else result
-        applied = (self.apply(rule, args[0]) for rule in rules_for(call) if rule.always)
+        # Beside a zero of the function, rounding a sum before the call would lose too much.
+        is_near_zero = abs(self.sizes.atom(function)) < 0.1 and any(
+            Sum([t]).is_constant for t in args[0]
+        )
+        is_near_zero &= call not in (LOG, LOG1P, EXPM1)
+        rules = (r for r in rules_for(call) if r.always or (is_near_zero and r.splits))
+        applied = (self.apply(rule, args[0]) for rule in rules)
         return next((new for new in applied if new is not None), result)
 
     def apply(self, rule: Rule, argument: Sum) -> Sum | None:
@@ -235,7 +248,7 @@ class Algebra:
         return Sum(ranked[:gap]), Sum(ranked[gap:])
 
 
-_ARITHMETIC = {
+_ARITHMETIC: dict[str, Callable[..., Sum]] = {
     "+": Algebra.add,
     "*": Algebra.multiply,
     "/": Algebra.divide,

@@ -1,13 +1,15 @@
 """Undo a cancellation: take the large terms apart until their leading parts cancel exactly."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from math import gcd, lcm
 
 from flint import arb
 
 from derive.codegen.forms.algebra import EXPM1, LOG, ONE, Algebra, rules_for
+from derive.codegen.forms.ranges import is_plain
 from derive.codegen.forms.series import SERIES, one_more_term
 from derive.codegen.forms.sums import (
     Atom,
@@ -28,6 +30,10 @@ from derive.language.expression import Call
 _EFFORT = 2500  # terms that may be handled for one form
 _PATIENCE = 16  # steps without a gain, after which a cancellation is taken to be a true zero
 _LARGE = 8  # a term counts as large down to this many times below the largest
+_NEARLY_NOTHING = arb(2) ** -5000
+
+# The relative size of the rest that a change leaves, and the change.
+Move = tuple[arb, Callable[[Sum], Sum]]
 
 
 @dataclass
@@ -85,7 +91,8 @@ class Rewriter(Algebra):
             gain = self.sizes.mass(terms) / self.sizes.mass(fraction)
         except NoForm:
             return terms
-        is_shorter = len(fraction) < len(terms) and gain > 0.9
+        has_groups = any(part.kind == "group" for product, _ in terms for part, _ in product)
+        is_shorter = len(fraction) < len(terms) + has_groups and gain > 0.9
         is_cured = gain > 1.5 and not self.sizes.cancels(fraction)
         return fraction if not fraction or is_shorter or is_cured else terms
 
@@ -93,19 +100,22 @@ class Rewriter(Algebra):
         """Multiply out the large terms or, if that is done, take one of their atoms apart."""
         large = self._large(terms)
         factor, numerator = _together(large)
-        if (factor * numerator).key == large.key:
-            moves = [*self._exponentials(numerator), *self._functions(numerator)]
-            if not moves:
-                return None
-            numerator = opened(min(moves, key=lambda move: move[0])[1])
-        return terms - large + factor * numerator
+        if (factor * numerator).key != large.key:
+            return terms - large + factor * numerator
+        moves = [*self._exponentials(numerator), *self._functions(numerator)]
+        if not moves:
+            return None
+        rest, change = min(moves, key=lambda move: move[0])
+        if rest == 0:  # a mere change of spelling, which is best made everywhere
+            return change(terms)
+        return terms - large + factor * opened(change(numerator))
 
     def _large(self, terms: Sum) -> Sum:
         sizes = [abs(self.sizes.term(term)) for term in terms]
         least = max(sizes, default=arb(0)) / _LARGE
         return Sum(term for term, size in zip(terms, sizes, strict=True) if size >= least)
 
-    def _exponentials(self, terms: Sum) -> Iterator[tuple[arb, Sum]]:
+    def _exponentials(self, terms: Sum) -> Iterator[Move]:
         """Exponentials that are nearly equal, as one of them times powers of 1 + expm1(step)."""
         exponents = [exponent_of(product) for product, _ in terms]
         distinct = {exponent.key: exponent for exponent in exponents}.values()
@@ -126,39 +136,34 @@ class Rewriter(Algebra):
         lowest, step = min(r for r in ratios if r is not None), gap * number(unit)
         growth = (ONE + self.call(EXPM1, step)) * exponential(-step)
         powers = [0 if ratio is None else int((ratio - lowest) / unit) for ratio in ratios]
-        yield size, total(Sum([term]) * growth**k for term, k in zip(terms, powers, strict=True))
+        changed = total(Sum([term]) * growth**k for term, k in zip(terms, powers, strict=True))
+        yield size.max(_NEARLY_NOTHING), lambda _: changed
 
-    def _functions(self, terms: Sum) -> Iterator[tuple[arb, Sum]]:
-        """For each atom that can be taken apart, the relative size of its rest and the new sum."""
+    def _functions(self, terms: Sum) -> Iterator[Move]:
+        """Each atom that can be taken apart."""
         roots: dict[Atom, int] = {}
         for product, _ in terms:
             for part, power in product:
                 if part.kind == "call" or (part.kind == "group" and power.denominator > 1):
                     roots[part] = lcm(roots.get(part, 1), power.denominator)
-        best: tuple[arb, Atom, Sum] | None = None
         for part, root in roots.items():
             if (part, root) not in self._parts:
                 self._parts[part, root] = None
                 self._parts[part, root] = self._taken_apart(part, root)
             if (new := self._parts[part, root]) and not self.sizes.cancels(new, 30):
-                leading = abs(self.sizes.term(self.sizes.ranked(new)[0]))
-                rest = (self.sizes.mass(new) / leading - 1).mid()
-                if best is None or rest < best[0]:
-                    best = rest, part, new
-        if best is not None:
-            rest, part, new = best
-            scale = roots[part] if part.kind == "group" else 1
-            yield rest, total(self._replaced(Sum([term]), part, new, scale) for term in terms)
+                leading, *others = self.sizes.ranked(new)
+                rest = (self.sizes.mass(Sum(others)) / abs(self.sizes.term(leading))).mid()
+                yield rest, partial(self._replaced, part, new, root if part.kind == "group" else 1)
 
-    def _replaced(self, term: Sum, part: Atom, new: Sum, scale: int) -> Sum:
-        power = dict(term.terms[0][0]).get(part, 0)
-        whole = power * scale
-        is_plain = whole.denominator == 1 and whole >= 0
-        return (
-            term
-            * single([(part, -power)])
-            * (new ** int(whole) if is_plain else self.power(new, whole))
-        )
+    def _replaced(self, part: Atom, new: Sum, scale: int, terms: Sum) -> Sum:
+        """`new` in the place of each root of `part` of degree `scale`."""
+        parts = []
+        for product, coefficient in terms:
+            power = dict(product).get(part, 0) * scale
+            is_whole = power.denominator == 1 and power >= 0
+            others = single(((a, p) for a, p in product if a != part), coefficient)
+            parts.append(others * (new ** int(power) if is_whole else self.power(new, power)))
+        return total(parts)
 
     def _taken_apart(self, part: Atom, root: int) -> Sum | None:
         """A function as its leading terms and a rest; for a group, its root of that degree."""
@@ -166,19 +171,34 @@ class Rewriter(Algebra):
         if part.is_constant:
             return None
         if part.kind == "group":
-            return self._root(part, root) if len(argument) > 1 else None
+            argument = self._about_a_number(argument)
+            return self._root(part, argument, root) if len(argument) > 1 else None
         if isinstance(part.tree, Call) and part.tree.name in SERIES:
             return self.read(one_more_term(part.tree), {"x": argument})
         if part.tree == LOG and len(argument) == 1:
             logs = self.logs(argument)
             return None if logs.key == single([(part, 1)]).key else logs
         assert part.tree is not None
+        argument = self._about_a_number(argument)
         applied = (self.apply(rule, argument) for rule in rules_for(part.tree))
         return next((new for new in applied if new is not None), None)
 
-    def _root(self, group: Atom, degree: int) -> Sum | None:
+    def _about_a_number(self, terms: Sum) -> Sum:
+        """A sum that comes close to a simple fraction, as that fraction and a small rest."""
+        value = self.sizes.value(terms)
+        if not 0.1 < abs(value) < 100:
+            return terms
+        is_whole = abs(round(x := float(value)) / x - 1) < 0.3 and not all(
+            is_plain(p) for p, _ in terms
+        )
+        centre = Fraction(x).limit_denominator(1 if is_whole else 4)
+        if (abs(x - centre) > 0.01 and not is_whole) or ((), centre) in terms.terms:
+            return terms
+        return number(centre) + self.bracket(terms - number(centre))
+
+    def _root(self, group: Atom, terms: Sum, degree: int) -> Sum | None:
         """With S = A + h: S**(1/q) = A**(1/q) + h/(S**((q - 1)/q) + ... + A**((q - 1)/q))."""
-        large, small = self.split(group.args[0])
+        large, small = self.split(terms)
         if not self.sizes.value(large) > abs(self.sizes.value(small)):
             return None
         self.facts.append(("x > 0", {"x": large}))

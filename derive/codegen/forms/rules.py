@@ -33,6 +33,7 @@ def _by_slope(name: str, useful: str) -> Rule:
 
 
 _SMALL_STEP = "Abs(h) < Abs(x)/4"
+_WHOLE_STEP = "x > 1/2 and h in {1, 2, 3, 4, 5, 6, 7, 8}"
 _ERF_STEP = SLOPES["erf_slope"][1]
 _BEFORE_STIRLING = "x > 1/2 and (x < 6 or Abs(h*x) < 1/4)"
 
@@ -53,6 +54,10 @@ RULES = (
     Rule("cos(x + h)", "cos(x)*cos(h) - sin(x)*sin(h)", f"{_SMALL_STEP} or Abs(x) > 1"),
     Rule("sin(x)", "x*sin_tail(0, x)", "Abs(x) < 2"),
     Rule("cos(x)", "1 + x**2*cos_tail(1, x)", "Abs(x) < 3/2"),
+    Rule("cos(x)", "1 - sin(x)**2/(1 + cos(x))", "cos(x) > 0.9"),
+    Rule("cos(x)", "sin(x)**2/(1 - cos(x)) - 1", "cos(x) < -0.9"),
+    Rule("sin(x)", "1 - cos(x)**2/(1 + sin(x))", "sin(x) > 0.9"),
+    Rule("sin(x)", "cos(x)**2/(1 - sin(x)) - 1", "sin(x) < -0.9"),
 
     _by_slope("atan", f"{_SMALL_STEP} and Abs(x) < 10**100"),
     Rule("atan(x)", "x*atan_tail(0, x)", "Abs(x) < 0.7"),
@@ -62,8 +67,8 @@ RULES = (
     Rule("asin(x)", "x*asin_tail(0, x)", "Abs(x) < 0.7"),
     Rule("asin(x)", "pi/2 - acos(x)", "x > 0"),
     Rule("asin(x)", "acos(-x) - pi/2"),
-    Rule("acos(x)", "pi/2 - asin(x)", "x < 0.7"),
-    Rule("acos(x)", "2*asin(sqrt((1 - x)/2))"),
+    Rule("acos(x)", "2*asin(sqrt((1 - x)/2))", "x > 0.7", always=True),
+    Rule("acos(x)", "pi/2 - asin(x)"),
 
     _by_slope("erf", _SMALL_STEP),
     Rule("erf(x)", "2*x*erf_tail(0, x)/sqrt(pi)", "Abs(x) < 1/2"),
@@ -77,14 +82,17 @@ RULES = (
 
     Rule("gamma(x)", "exp(loggamma(x))", valid="x > 0", always=True),
     Rule("gamma(x)", "gamma(x + 1)/x", "x > -1"),
+    Rule("loggamma(x + h)", "loggamma(x + h - 1) + log(x + h - 1)", _WHOLE_STEP, "x + h > 1"),
     _by_slope("loggamma", _BEFORE_STIRLING),
     Rule("loggamma(x)", "loggamma(x + 1) - log(x)", "x < 1/2"),
     Rule("loggamma(x)",
          "(x - 1/2)*log(x) - x + log(2*pi)/2 + 1/(12*x*loggamma_tail(0, x))", "x > 3.5"),
+    Rule("polygamma(0, x + h)", "polygamma(0, x + h - 1) + 1/(x + h - 1)", _WHOLE_STEP),
     _by_slope("digamma", _BEFORE_STIRLING),
     Rule("polygamma(0, x)", "polygamma(0, x + 1) - 1/x", "Abs(x) < 1/2"),
     Rule("polygamma(0, x)",
          "log(x) - 1/(2*x) - 1/(12*x**2*digamma_tail(0, x))", "x > 3.5", "x > 0"),
+    Rule("polygamma(1, x + h)", "polygamma(1, x + h - 1) - 1/(x + h - 1)**2", _WHOLE_STEP),
     _by_slope("trigamma", _BEFORE_STIRLING),
     Rule("polygamma(1, x)", "polygamma(1, x + 1) + 1/x**2", "Abs(x) < 1/2"),
     Rule("polygamma(1, x)", "1/x + 1/(2*x**2) + 1/(6*x**3*trigamma_tail(0, x))", "x > 3.5"),

@@ -85,7 +85,7 @@ def _library_value(atom: Atom, point: Mapping[str, arb]) -> arb:
         return arb(0.5)  # any value is as good as another
     if atom.tree.heads & {"erf", "erfc"} and abs(point["x"]) > 1e6:
         point = {"x": point["x"].sgn() * 10**6}
-    return arb(evaluate(atom.tree, point))
+    return arb(evaluate(atom.tree, dict(point)))
 
 
 def _finite(value: arb) -> arb:

@@ -124,6 +124,10 @@ def _plain(value: Rational) -> Rational:
     return value.numerator if value.denominator == 1 else value
 
 
+def magnitude(value: Rational) -> Rational:
+    return -value if value < 0 else value
+
+
 def number(value: Rational) -> Sum:
     return Sum([((), _plain(value))])
 

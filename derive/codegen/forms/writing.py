@@ -1,6 +1,7 @@
 """Write a sum as a tree, in the order in which it is to be computed."""
 
 from collections import Counter
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 from math import trunc
@@ -14,6 +15,7 @@ from derive.codegen.forms.sums import (
     Rational,
     Sum,
     exponent_of,
+    magnitude,
     single,
     total,
 )
@@ -53,11 +55,11 @@ class TreeWriter:
         if not self.limit and (shared := _most_shared(terms)):
             having = Sum(term for term in terms if _has(term[0], *shared))
             powers = (dict(product)[shared[0]] for product, _ in having)
-            factor = single([(shared[0], min(powers, key=abs))])
+            factor = single([(shared[0], min(powers, key=magnitude))])
             inner = self._product(*factor.terms[0], self._sum(having * factor**-1))
             return _plus([inner, self._sum(rest)]) if (rest := terms - having) else inner
         if len(terms) > 2 and _is_balanced(terms):  # a + b - 2*c is exact as (a - c) + (b - c)
-            base, _ = max(sorted(terms), key=lambda term: abs(term[1]))
+            base, _ = max(sorted(terms), key=lambda term: magnitude(term[1]))
             gaps = ((Sum([(product, 1), (base, -1)]), c) for product, c in terms if product != base)
             return _plus([self._product((), c, self._sum(gap)) for gap, c in gaps])
         # Variables that may cancel exactly go first, so that they swallow no small term.
@@ -71,7 +73,7 @@ class TreeWriter:
         fixed = [power(self._atom(a), Num(Fraction(p))) for a, p in others if a.is_constant]
         if exponent and exponent.is_constant:
             fixed, exponent = [*fixed, app("exp", self._sum(exponent))], total([])
-        scale = joined("*", [number(abs(coefficient))] * (abs(coefficient) != 1) + fixed)
+        scale = joined("*", [number(magnitude(coefficient))] * (abs(coefficient) != 1) + fixed)
         labels = [self._atom(a) for a, _ in others if a.kind == "label"]
         factors = [(self._atom(a), p) for a, p in others if not a.is_constant and a.kind != "label"]
         growth = [app("exp", self.write(exponent))] if exponent else []
@@ -122,9 +124,9 @@ def _plus(terms: list[Expr]) -> Expr:
     return reduce(lambda a, b: app("+", a, minus(b[1]) if b[0] else b[1]), signed[1:], first)
 
 
-def _scaled(growth: list[Expr], factors: list[tuple[Expr, Rational]]) -> Expr:
+def _scaled(growth: Sequence[Expr], factors: list[tuple[Expr, Rational]]) -> Expr:
     whole = [(base, trunc(p)) for base, p in factors if trunc(p)]
-    roots = [(_power(base, abs(p) % 1), 1 if p > 0 else -1) for base, p in factors if p % 1]
+    roots = [(_power(base, magnitude(p) % 1), 1 if p > 0 else -1) for base, p in factors if p % 1]
     bases, powers = zip(*whole, *roots, strict=True)
     exponent = growth[0].children[0] if growth else ZERO
     return Call("scaled", (exponent, app("list", *bases), app("list", *powers)))

@@ -22,7 +22,9 @@ INPUTS = [sign * size for size in SIZES for sign in (1, -1)]
 
 def points_where(test):
     steps = [0.011, -0.24, 0.49] if "h" in test.names else [0.011]
-    points = ({"x": x, "h": x * step} for x, step in product(INPUTS, steps))
+    points = [{"x": x, "h": x * step} for x, step in product(INPUTS, steps)] + [
+        {"x": 9.1, "h": 2.0}
+    ]
     return [point for point in points if computed(test, point)]
 
 
