@@ -98,9 +98,10 @@ class Definition:
         indices = {n for node in walk(body) for n in _subscripts(node)} | _COUNTERS
         own = {name for node in walk(self.left) for name in _subscripts(node)}
         arguments = self.left.children if isinstance(self.left, Call) else ()
-        return frozenset(own & indices & set("ijklmt")).union(
-            a.name for a in arguments if isinstance(a, Var)
-        )
+        # The p of H(p) = -sum p(x) log p(x) is no number, and nothing can be put in its place.
+        values = body.names - {node.name for node in walk(body) if isinstance(node, Call)}
+        symbols = {argument.name for argument in arguments if isinstance(argument, Var)}
+        return frozenset(own & indices & set("ijklmt") | symbols & values)
 
     def stretched(self) -> "Definition | None":
         """A looser use that authors make of it: `p(z)` by `p(x)`, or `w` by `w_hat`."""
@@ -135,7 +136,7 @@ class Definition:
                     for ours, theirs, argument in labels
                 ):
                     return False
-                if self.name in DENSITIES and pattern.marks != use.marks:
+                if [mark == "," for mark in pattern.marks] != [mark == "," for mark in use.marks]:
                     return False
             case App(), App() if pattern.head == use.head:
                 pass

@@ -35,6 +35,7 @@ class Reader:
         self.position = self.depth = 0
         self.bars: tuple[str, ...] = ()  # those that are open
         self.integrals = 0  # how many wait for their differential
+        self.factors: dict[tuple[int, tuple[str, ...], int], tuple[Expr, int]] = {}
 
     # Moving through the tokens
 
@@ -177,6 +178,13 @@ class Reader:
             self.fail(f"nested deeper than the limit of {MAX_DEPTH} levels")
 
     def factor(self) -> Expr:
+        """Remembered, since a sum reads ahead to find its end, and so does each sum within it."""
+        if (state := (self.position, self.bars, self.integrals)) not in self.factors:
+            self.factors[state] = self._factor(), self.position
+        result, self.position = self.factors[state]
+        return result
+
+    def _factor(self) -> Expr:
         first, depth = self.peek(), self.depth
         self.descend()
         result = self.atom()

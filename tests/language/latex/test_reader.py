@@ -97,6 +97,11 @@ def test_reads_arrays_by_their_shapes(latex, text):
     assert read_latex_claim(f"{latex} = 0", ARRAYS).left == read_claim(f"{text} = 0", ARRAYS).left
 
 
+def test_a_long_line_of_sums_is_read():
+    claim = read_latex_claim(" + ".join([r"2\sum_{i=1}^n x_i"] * 25) + " = 0")
+    assert claim.left == read_claim(" + ".join(["2*Sum(x[i], (i, 1, n))"] * 25) + " = 0").left
+
+
 def test_infers_shapes_that_nobody_declared():
     shapes = read_latex_claim(r"(\mathbf{Xw})^T \mathbf{y} = 0").domain.shapes
     assert shapes["X"] == (*shapes["y"], *shapes["w"])
