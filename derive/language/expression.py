@@ -28,6 +28,7 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
+ARITHMETIC = frozenset({"+", "*", "neg", "/", "**"})
 BINDERS = frozenset({"Sum", "Product", "Integral", "Limit", "Subs", "argmin", "argmax", "forall"})
 DERIVATIVES = frozenset({"diff", "grad", "hessian"})
 MOMENTS = frozenset({"E", "Var", "Cov"})
@@ -198,6 +199,11 @@ def app(head: str, *args: Operand) -> App:
     return App(head, tuple(map(lift, args)))
 
 
+def head_of(expr: Expr) -> str:
+    """Empty for a number, a variable or a `Call`."""
+    return expr.head if isinstance(expr, App) else ""
+
+
 def operands(head: str, expr: Expr) -> tuple[Expr, ...]:
     """The terms of a sum, the factors of a product, and so on; anything else stands alone."""
     return expr.args if isinstance(expr, App) and expr.head == head else (expr,)
@@ -237,6 +243,11 @@ def walk(expr: Expr) -> Iterator[Expr]:
         waiting.extend(reversed(node.children))
 
 
+def occurrences(expr: Expr, *heads: str) -> list[App]:
+    """The nodes that have one of these heads, in the order of `walk`."""
+    return [node for node in walk(expr) if isinstance(node, App) and node.head in heads]
+
+
 def places(expr: Expr, path: Path = ()) -> Iterator[tuple[Path, Expr]]:
     """Like `walk`, with the path to each node."""
     yield path, expr
@@ -255,6 +266,11 @@ def replace_at(expr: Expr, path: Path, new: Expr) -> Expr:
 def transform(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
     """Apply `change` to every node, children first. It takes no notice of binders."""
     return change(with_children(expr, (transform(child, change) for child in expr.children)))
+
+
+def replace_all(expr: Expr, changes: Mapping[Expr, Expr]) -> Expr:
+    """Replace whole subtrees, children first. Unlike `substitute`, it can capture a variable."""
+    return transform(expr, lambda node: changes.get(node, node))
 
 
 def fresh(stem: str, taken: Collection[str]) -> Var:

@@ -18,6 +18,7 @@ from derive.language.expression import (
     Path,
     Var,
     app,
+    head_of,
     joined,
     lift,
     operands,
@@ -28,7 +29,7 @@ from derive.language.expression import (
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import constant
 from derive.prover.derivatives import differentiate
-from derive.verify.sites import Site, head_of, sites
+from derive.verify.sites import Site, sites
 
 _CONFUSED = (
     "sin cos tan", "sinh cosh tanh", "asin acos", "sec csc", "tan cot", "exp log", "erf erfc",

@@ -8,11 +8,11 @@ from derive.language.expression import (
     BINDERS,
     DERIVATIVES,
     RELATIONS,
-    App,
     Call,
     Expr,
     Path,
     Var,
+    head_of,
     places,
 )
 
@@ -24,7 +24,7 @@ class Site:
     """A node, and what an edit of it may draw on."""
 
     node: Expr
-    parent: str
+    parent: str  # its head, or "call"
     symbols: tuple[Expr, ...]  # the variables and entries that have a meaning here
     parts: tuple[Expr, ...]  # small expressions from elsewhere in the claim
     arrays: frozenset[str]
@@ -60,11 +60,8 @@ def sites(claim: Claim) -> Iterator[tuple[Path, Site]]:
             tuple(item for item in items if item.names <= known)[:MAX_BORROWED]
             for items in (symbols, parts)
         )
-        yield path, Site(node, head_of(parent), near, borrowed, arrays, is_operand)
-
-
-def head_of(node: Expr) -> str:
-    return node.head if isinstance(node, App) else "call" if isinstance(node, Call) else ""
+        head = "call" if isinstance(parent, Call) else head_of(parent)
+        yield path, Site(node, head, near, borrowed, arrays, is_operand)
 
 
 def _is_value(node: Expr) -> bool:

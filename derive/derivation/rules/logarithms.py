@@ -12,17 +12,15 @@ from derive.derivation.rules.terms import (
     summands,
     total,
 )
-from derive.language.expression import EULER, ONE, App, Expr, app, joined
-
-
-def _is(head: str, expr: Expr) -> bool:
-    return isinstance(expr, App) and expr.head == head
+from derive.language.expression import EULER, ONE, App, Expr, app, head_of, joined
 
 
 def expand_log() -> Rule:
     """Open the logarithm of a product, a quotient, a power or an exponential."""
     return everywhere(
-        "expand_log()", "laws of logarithms", lambda e: _log(*e.children) if _is("log", e) else None
+        "expand_log()",
+        "laws of logarithms",
+        lambda e: _log(*e.children) if head_of(e) == "log" else None,
     )
 
 
@@ -67,7 +65,7 @@ def _combined_logs(expr: Expr) -> Expr | None:
 def _antilog(expr: Expr) -> Term | None:
     """The `u` for which a term is `log(u)`, if it is a multiple of one logarithm."""
     term = Term.of(expr)
-    logs = [factor for factor in term.top if _is("log", factor)]
+    logs = [factor for factor in term.top if head_of(factor) == "log"]
     if len(logs) != 1:
         return None
     multiple = replace(term, scale=abs(term.scale), top=tuple(f for f in term.top if f not in logs))
@@ -78,7 +76,9 @@ def _antilog(expr: Expr) -> Term | None:
 def expand_exp() -> Rule:
     """Open the exponential of a sum or of a logarithm."""
     return everywhere(
-        "expand_exp()", "laws of exponents", lambda e: _exp(*e.children) if _is("exp", e) else None
+        "expand_exp()",
+        "laws of exponents",
+        lambda e: _exp(*e.children) if head_of(e) == "exp" else None,
     )
 
 
@@ -111,12 +111,14 @@ def _combined_exps(expr: Expr) -> Expr | None:
 
 
 def merged_exponentials(term: Term) -> Term:
-    above = [factor.children[0] for factor in term.top if _is("exp", factor)]
-    below = [negated(factor.children[0]) for factor in term.bottom if _is("exp", factor)]
+    above = [factor.children[0] for factor in term.top if head_of(factor) == "exp"]
+    below = [negated(factor.children[0]) for factor in term.bottom if head_of(factor) == "exp"]
     if len(above + below) < 2:
         return term
     one = settle(app("exp", gathered(t for exponent in above + below for t in summands(exponent))))
-    top, bottom = (tuple(f for f in side if not _is("exp", f)) for side in (term.top, term.bottom))
+    top, bottom = (
+        tuple(f for f in side if head_of(f) != "exp") for side in (term.top, term.bottom)
+    )
     return Term(term.scale, top, bottom) * Term.of(one)
 
 

@@ -5,10 +5,10 @@ A rule only proposes a shape. Whatever it proposes, `f = F' + rest` holds by con
 
 from collections.abc import Iterator
 
-from derive.language.expression import ONE, ZERO, App, Call, Expr, Num, app, lift
+from derive.language.expression import ONE, ZERO, App, Call, Expr, Num, app, head_of, lift
 from derive.language.meaning import formula
 from derive.prover.algebra.ratios import Stuck
-from derive.prover.analysis.cases import head_of, whole
+from derive.prover.analysis.cases import whole
 from derive.prover.analysis.rational import partial_fractions
 from derive.prover.analysis.terms import Algebra, Powers, Term, Terms, tree, without
 

@@ -26,6 +26,7 @@ from derive.language.expression import (
     Var,
     app,
     fresh,
+    head_of,
     joined,
     lift,
     negation,
@@ -218,10 +219,6 @@ def new_variable(scope: Scope, *exprs: Expr) -> Var:
 def whole(expr: Expr) -> int | None:
     """The value of a tidy expression that is a plain whole number."""
     return int(expr.value) if isinstance(expr, Num) and expr.value.denominator == 1 else None
-
-
-def head_of(expr: Expr) -> str:
-    return expr.head if isinstance(expr, App) else ""
 
 
 def _factors(expr: Expr, count: int = 1) -> Iterator[tuple[Expr, int]]:

@@ -17,6 +17,7 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    head_of,
     joined,
     lift,
     negation,
@@ -31,7 +32,7 @@ from derive.language.meaning import constant
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.algebra.solver import Solver
 from derive.prover.analysis.branches import ARITHMETIC, index_range, is_smooth, open_range
-from derive.prover.analysis.cases import Case, Closed, by_cases, head_of, new_variable
+from derive.prover.analysis.cases import Case, Closed, by_cases, new_variable
 from derive.prover.analysis.integrals import integral, require_integrable
 from derive.prover.analysis.limits import finite_limit, infinite
 from derive.prover.analysis.sums import total

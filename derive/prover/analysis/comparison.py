@@ -1,9 +1,9 @@
 """Relations between integrals that have no closed form: linearity and monotonicity."""
 
-from derive.language.expression import ZERO, App, Expr, Var, app, substitute, walk
+from derive.language.expression import ZERO, App, Expr, Var, app, head_of, substitute, walk
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.branches import open_range
-from derive.prover.analysis.cases import head_of, new_variable
+from derive.prover.analysis.cases import new_variable
 from derive.prover.analysis.limits import infinite
 from derive.prover.relations import closed_form
 from derive.prover.scope import Scope

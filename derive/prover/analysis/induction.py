@@ -9,12 +9,12 @@ from derive.language.expression import (
     Expr,
     Var,
     app,
+    head_of,
     lift,
     substitute,
     walk,
     with_children,
 )
-from derive.prover.analysis.cases import head_of
 from derive.prover.relations import mentions_arrays
 from derive.prover.scope import Scope
 

@@ -14,6 +14,7 @@ from derive.language.expression import (
     Expr,
     Var,
     app,
+    head_of,
     joined,
     lift,
     negation,
@@ -31,7 +32,7 @@ from derive.prover.analysis.branches import (
     truth,
     without_kinks,
 )
-from derive.prover.analysis.cases import Absent, Case, head_of, whole
+from derive.prover.analysis.cases import Absent, Case, whole
 from derive.prover.analysis.kernels import kernel_integral
 from derive.prover.analysis.limits import MINUS_INFINITY, infinite, is_integrable, one_sided
 from derive.prover.analysis.substitutions import Change, Cut, changes

@@ -8,9 +8,20 @@ from dataclasses import dataclass
 from functools import cache
 
 from derive.language.domain import Domain
-from derive.language.expression import ONE, ZERO, App, Expr, Var, app, lift, operands, substitute
+from derive.language.expression import (
+    ONE,
+    ZERO,
+    App,
+    Expr,
+    Var,
+    app,
+    head_of,
+    lift,
+    operands,
+    substitute,
+)
 from derive.language.meaning import condition, constant, formula
-from derive.prover.analysis.cases import head_of, whole
+from derive.prover.analysis.cases import whole
 from derive.prover.analysis.terms import Algebra, Powers
 from derive.prover.derivatives import differentiate
 from derive.prover.scope import Scope

@@ -24,6 +24,7 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    head_of,
     substitute,
     with_children,
 )
@@ -226,7 +227,7 @@ class _Expander(Arithmetic):
 
     def _primitive(self, call: App | Call) -> Series:
         *orders, argument = call.args
-        head = call.head if isinstance(call, App) else ""
+        head = head_of(call)
         if not all(map(self._is_constant, orders)):
             raise Stuck
         series = self.expand(argument)

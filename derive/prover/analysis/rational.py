@@ -4,9 +4,9 @@ from fractions import Fraction
 
 from flint import fmpq, fmpq_poly
 
-from derive.language.expression import ONE, ZERO, Expr, Num, joined, lift
+from derive.language.expression import ONE, ZERO, Expr, Num, head_of, joined, lift
 from derive.prover.algebra.ratios import Stuck
-from derive.prover.analysis.cases import Case, head_of, whole
+from derive.prover.analysis.cases import Case, whole
 from derive.prover.analysis.terms import Algebra, Term, Terms, without
 
 Polynomial = list[Expr]  # coefficients, from the constant up

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from derive.language.expression import ONE, ZERO, App, Expr, Num, Var, app, lift, walk
-from derive.prover.analysis.cases import head_of, whole
+from derive.language.expression import ONE, ZERO, App, Expr, Num, Var, app, head_of, lift, walk
+from derive.prover.analysis.cases import whole
 from derive.prover.analysis.limits import infinite
 from derive.prover.analysis.terms import Algebra, Powers
 

@@ -14,6 +14,7 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    head_of,
     joined,
     lift,
     negation,
@@ -22,7 +23,7 @@ from derive.language.expression import (
 )
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.branches import Break, index_range, without_kinks
-from derive.prover.analysis.cases import Absent, Case, head_of, whole
+from derive.prover.analysis.cases import Absent, Case, whole
 from derive.prover.analysis.hypergeometric import (
     binomial_sum,
     chu_vandermonde,

@@ -19,6 +19,7 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    head_of,
     joined,
     lift,
     with_children,
@@ -26,7 +27,7 @@ from derive.language.expression import (
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import definition_of
 from derive.prover.algebra.ratios import Stuck
-from derive.prover.analysis.cases import Case, head_of, whole
+from derive.prover.analysis.cases import Case, whole
 from derive.prover.derivatives import differentiate
 
 MAX_TERMS = 300
