@@ -23,7 +23,7 @@ from derive.language.expression import (
     app,
     joined,
     negation,
-    transform,
+    replace_all,
     walk,
     with_children,
 )
@@ -120,7 +120,7 @@ def _pieces(expr: Expr, score: Var, region: tuple[Expr, ...], setting: Setting) 
         return
     branches = (node if node.head == "Piecewise" else definition_of(node) or node).children
     for value, condition in zip(branches[::2], branches[1::2], strict=True):
-        chosen = tidy(_replaced(expr, node, value))
+        chosen = tidy(replace_all(expr, {node: value}))
         yield from _pieces(chosen, score, region + (condition,) * (condition != TRUE), setting)
         region += (negation(condition),)
 
@@ -130,10 +130,6 @@ def _slope(expr: Expr, score: Var, setting: Setting) -> Expr:
 
     raw = slope(expr, score)
     return min(raw, tidy(Scope(setting.domain).simplify(raw)), key=lambda form: form.size)
-
-
-def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
-    return transform(expr, lambda node: new if node == old else node)
 
 
 def _is_empty(region: tuple[Expr, ...], setting: Setting) -> bool:

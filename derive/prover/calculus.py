@@ -18,8 +18,8 @@ from derive.language.expression import (
     fresh,
     joined,
     negation,
+    replace_all,
     substitute,
-    transform,
 )
 from derive.prover.algebra.enclosures import Point, ball, enclose, signs_of
 from derive.prover.algebra.exponentials import exponential, logarithm
@@ -280,7 +280,7 @@ def _has_one_hump(plan: Plan, sign: str, scope: Scope) -> bool:
 
 def _approach(plan: Plan, anchor: Expr, side: int, scope: Scope) -> _Approach | None:
     t = fresh("t", scope.names | plan.form.names | anchor.names)
-    form = transform(plan.form, lambda node: t if node == plan.variable else node)
+    form = replace_all(plan.form, {plan.variable: t})
     order = "<" if side > 0 else ">"
     links = [(t, plan.variable)] if "oo" in anchor.heads else [(anchor, t), (t, plan.variable)]
     between = joined("and", (App(order, link) for link in links))

@@ -12,9 +12,9 @@ from derive.language.expression import (
     app,
     fresh,
     joined,
+    replace_all,
     substitute,
     target_name,
-    transform,
     walk,
 )
 from derive.language.meaning import condition
@@ -99,12 +99,9 @@ class _Sums:
         for k, factor in enumerate(factors):
             weight = joined("*", factors[:k] + factors[k + 1 :])
             for inner in list(walk(factor))[1:]:
-                shape = transform(factor, lambda node, inner=inner: t if node == inner else node)  # type: ignore[misc]
-                if self.index.name in inner.names - shape.names and not shape.heads & {
-                    "index",
-                    "Sum",
-                    "Product",
-                }:
+                shape = replace_all(factor, {inner: t})
+                is_plain = not shape.heads & {"index", "Sum", "Product"}
+                if is_plain and self.index.name in inner.names - shape.names:
                     yield weight, shape, inner
                     if "log" in shape.heads and self.typical.shows(app("!=", inner, 0)):
                         yield weight, substitute(shape, {t.name: 1 / t}), 1 / inner

@@ -18,8 +18,8 @@ from derive.language.expression import (
     joined,
     lift,
     negation,
+    replace_all,
     substitute,
-    transform,
     walk,
 )
 from derive.prover.algebra.ratios import Stuck
@@ -210,7 +210,7 @@ def _oscillates(piece: Piece, end: Expr, side: int) -> bool:
 
     def along(sin: int, cos: int) -> Expr:
         heights = {wave: lift(sin if head_of(wave) == "sin" else cos) for wave in waves}
-        frozen = transform(primitive, lambda node: heights.get(node, node))
+        frozen = replace_all(primitive, heights)
         return one_sided(frozen, x, end, side, algebra.case)
 
     first, *others = limits = [along(0, 1), along(1, 0), along(0, -1)]

@@ -21,6 +21,7 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    replace_all,
     substitute,
     transform,
     with_children,
@@ -126,7 +127,7 @@ def _jensen(taken: list[App], place: Var, scope: Scope) -> Iterator[Expr]:
         node.args[0] for node in taken if node.head == "E" and not node.args[0].heads & MOMENTS
     ]
     for outer, inner in permutations(means, 2):
-        curve = _replaced(outer, inner, place)
+        curve = replace_all(outer, {inner: place})
         if curve.names & scope.domain.random or outer.heads & (BINDERS | DERIVATIVES):
             continue
         region = scope.assuming(app(">", place, 0)) if scope.shows(app(">", inner, 0)) else scope
@@ -134,10 +135,6 @@ def _jensen(taken: list[App], place: Var, scope: Scope) -> Iterator[Expr]:
         for sign in () if region.missing(bend) else (">=", "<="):
             if region.shows(app(sign, bend, 0)):
                 yield app(sign, app("E", outer), substitute(curve, {place.name: app("E", inner)}))
-
-
-def _replaced(expr: Expr, old: Expr, new: Expr) -> Expr:
-    return transform(expr, lambda node: new if node == old else node)
 
 
 def _holds_pointwise(relation: App, scope: Scope) -> bool:
