@@ -7,7 +7,7 @@ d = Derivation(
     each of its entries.""",
 )
 d.where("X in R^(n,d)", "y in R^n", "w in R^d", "v in R^d")
-d.define("J = total(log(1 + exp(X @ w))) - y @ (X @ w)")
+d.define("J = Sum(log(1 + exp(X[i] @ w)) - y[i]*(X[i] @ w), (i, 1, n))")
 d.define("p = sigmoid(X @ w)", "the predicted probabilities")
 d.define("W = diag(p*(1 - p))", "their variances")
 d.define("z = X @ w + inv(W) @ (y - p)", "the working response")
@@ -16,13 +16,13 @@ d.text("The gradient weights each example's features by the error of its predict
 (
     d.chain("grad(J, w)", name="gradient")
     .rewrite(unfold("J"))
-    .equals("X.T @ (exp(X @ w)/(1 + exp(X @ w))) - X.T @ y", "chain rule")
-    .equals("X.T @ p - X.T @ y", "definition of `p`")
-    .equals("X.T @ (p - y)", "take out the common factor")
+    .equals("Sum((sigmoid(X[i] @ w) - y[i])*X[i], (i, 1, n))", "chain rule")
+    .equals("Sum((p[i] - y[i])*X[i], (i, 1, n))", "definition of `p`")
+    .equals("X.T @ (p - y)", "a weighted sum of the rows")
 )
 (
     d.chain("hessian(J, w)", name="hessian")
-    .equals("hessian(total(log(1 + exp(X @ w))), w)", "a linear term has no curvature")
+    .equals("hessian(Sum(log(1 + exp(X[i] @ w)), (i, 1, n)), w)", "a linear term has no curvature")
     .equals("X.T @ diag(p*(1 - p)) @ X", "chain rule, with the slope of the logistic function")
     .rewrite(fold("W"))
 )
