@@ -255,6 +255,17 @@ def places(expr: Expr, path: Path = ()) -> Iterator[tuple[Path, Expr]]:
         yield from places(child, (*path, position))
 
 
+def holds_value(parent: Expr, position: int) -> bool:
+    """False at the variable of a binder or of a derivative."""
+    return not (position == 1 and head_of(parent) in BINDERS | DERIVATIVES)
+
+
+def node_at(expr: Expr, path: Path) -> Expr:
+    for position in path:
+        expr = expr.children[position]
+    return expr
+
+
 def replace_at(expr: Expr, path: Path, new: Expr) -> Expr:
     if not path:
         return new

@@ -6,7 +6,7 @@ from functools import cache, lru_cache, reduce
 from math import prod
 
 from derive.errors import InputError
-from derive.language.expression import App, Expr, Num, app, joined, substitute
+from derive.language.expression import ARITHMETIC, App, Expr, Num, app, joined, substitute
 from derive.language.functions import FUNCTIONS
 from derive.language.parser import parse_conditions, parse_expression
 
@@ -66,7 +66,7 @@ def constant(expr: Expr) -> Fraction | None:
     """The value of plain arithmetic on numbers, where it is defined and plainly rational."""
     if isinstance(expr, Num):
         return expr.value
-    if expr.names or not isinstance(expr, App) or expr.head not in {"+", "*", "neg", "/", "**"}:
+    if expr.names or not isinstance(expr, App) or expr.head not in ARITHMETIC:
         return None
     values = [value for value in map(constant, expr.args) if value is not None]
     if len(values) < len(expr.args):

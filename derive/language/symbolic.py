@@ -18,7 +18,9 @@ from derive.errors import InputError
 from derive.language.domain import Domain
 from derive.language.expression import (
     BINDERS,
+    DERIVATIVES,
     MIRRORED,
+    MOMENTS,
     RELATIONS,
     App,
     Call,
@@ -58,7 +60,7 @@ _ARITHMETIC: dict[str, Callable[..., Any]] = {
     "/": lambda top, bottom: top / bottom,
 }
 # Operations that SymPy lacks, which travel as undefined functions of the same name.
-_OPAQUE = frozenset({"E", "Var", "Cov", "argmin", "argmax", "forall"})
+_OPAQUE = MOMENTS | {"argmin", "argmax", "forall"}
 
 
 def to_sympy(expr: Expr, domain: Domain | None = None, *, plain: bool = False) -> Any:
@@ -129,7 +131,7 @@ class _Writer:
             return _CONSTANTS[expr.head]
         if expr.head == "Piecewise":
             return sympy.Piecewise(*zip(args[::2], args[1::2], strict=True))
-        if expr.head in {"diff", "grad", "hessian"}:
+        if expr.head in DERIVATIVES:
             order = args[2] if expr.head == "diff" else 1 + (expr.head == "hessian")
             return sympy.Derivative(args[0], (args[1], order))
         if expr.head in _OPAQUE:

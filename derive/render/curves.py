@@ -11,7 +11,7 @@ from derive.derivation.loading import split_target, unknown
 from derive.errors import InputError
 from derive.language.claim import Claim
 from derive.language.definitions import expand, read_definition
-from derive.language.expression import ONE, Call, Expr, Var, app, lift, substitute
+from derive.language.expression import MOMENTS, ONE, Call, Expr, Var, app, lift, substitute
 from derive.language.functions import FUNCTIONS, SPELLINGS
 from derive.language.meaning import constant, formula
 from derive.language.parser import parse_expression
@@ -68,7 +68,7 @@ def _named(name: str, values: Values) -> Iterator[Curve]:
 
 def _formula_curve(label: str, height: Expr, values: Values) -> Curve:
     height = Claim(height, "=", ONE).explicit.left
-    if "index" in height.heads or height.heads & {"argmin", "argmax", "E", "Var", "Cov"}:
+    if height.heads & {"index", "argmin", "argmax", *MOMENTS}:
         raise InputError(f"{label} is not a function of one number")
     free = height.names - values.keys()
     variable = min(free, key=lambda name: (name not in "xfz", name), default="x")

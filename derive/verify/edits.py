@@ -7,6 +7,7 @@ from itertools import combinations, permutations
 
 from derive.language.claim import Claim
 from derive.language.expression import (
+    ARITHMETIC,
     MIRRORED,
     NEGATED,
     ONE,
@@ -79,7 +80,7 @@ def _worked_out(side: Expr, other: Expr) -> Offers:
 
 def _is_elementary(expr: Expr) -> bool:
     calls = any(isinstance(node, Call) for node in walk(expr))
-    return not calls and expr.heads <= {"+", "*", "/", "neg", "**", "pi", "euler", *FUNCTIONS}
+    return not calls and expr.heads <= {*ARITHMETIC, "pi", "euler", *FUNCTIONS}
 
 
 def _relations(claim: Claim) -> Iterator[Edit]:

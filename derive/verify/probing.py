@@ -11,14 +11,14 @@ from derive.balls import Undefined, Unknown, evaluate, exact
 from derive.balls.arrays import Value, entries_of
 from derive.balls.points import LEDGER, Point
 from derive.language.claim import Claim
-from derive.language.expression import App, Expr, Var
+from derive.language.expression import ARITHMETIC, App, Expr, Var
 from derive.language.functions import ARRAY_FUNCTIONS, FUNCTIONS
 from derive.numeric import Counterexample
 from derive.numeric.judging import PRECISION, Outcome, Trial, compared
 from derive.numeric.searching import Search
 
 # Operations whose value depends on nothing but the values of their arguments.
-_STRICT = {"+", "*", "/", "neg", "**", "@", "T", *FUNCTIONS, *ARRAY_FUNCTIONS}
+_STRICT = {*ARITHMETIC, "@", "T", *FUNCTIONS, *ARRAY_FUNCTIONS}
 _ORDINARY = ("ordinary",)
 _STEPS_TO_DRAW = 4_000
 _STEPS = 300_000  # for all edits together

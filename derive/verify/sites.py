@@ -13,6 +13,7 @@ from derive.language.expression import (
     Path,
     Var,
     head_of,
+    holds_value,
     places,
 )
 
@@ -70,6 +71,5 @@ def _is_value(node: Expr) -> bool:
 
 def _is_fixed(parent: Expr, position: int) -> bool:
     """The `x` of `x[i]`, the variable of a sum or a derivative, and an order are not values."""
-    head = head_of(parent)
-    is_variable = head in BINDERS | DERIVATIVES and position == 1
-    return is_variable or (head, position) in {("index", 0), ("diff", 2)}
+    is_label = (head_of(parent), position) in {("index", 0), ("diff", 2)}
+    return is_label or not holds_value(parent, position)

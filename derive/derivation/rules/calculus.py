@@ -9,6 +9,7 @@ from derive.derivation.setting import Setting
 from derive.language.definitions import expand
 from derive.language.expression import (
     DERIVATIVES,
+    MOMENTS,
     ONE,
     App,
     Expr,
@@ -54,7 +55,7 @@ def _split(expr: Expr, setting: Setting) -> Expr | None:
 
 
 def _is_random(expr: Expr, random: frozenset[str]) -> bool:
-    if isinstance(expr, App) and expr.head in {"E", "Var", "Cov"}:
+    if isinstance(expr, App) and expr.head in MOMENTS:
         return False
     if not expr.children:
         return bool(expr.names & random)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derive.derivation.rules.lemmas import for_every, use
-from derive.derivation.rules.matching import is_value, match, node_at
+from derive.derivation.rules.matching import is_value, match
 from derive.derivation.rules.moves import Move, Rule
 from derive.derivation.rules.order import HOLE, filled, read_template
 from derive.derivation.rules.terms import quotient, settle, summands, total
@@ -21,6 +21,7 @@ from derive.language.expression import (
     app,
     fresh,
     joined,
+    node_at,
     operands,
     places,
     substitute,

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from derive.derivation.rules.matching import node_at
 from derive.derivation.rules.moves import Move, spliced
 from derive.derivation.rules.order import trends
 from derive.derivation.rules.terms import alike
@@ -21,6 +20,7 @@ from derive.language.expression import (
     Var,
     app,
     fresh,
+    node_at,
     substitute,
 )
 from derive.verify.inference import Lemma, Need

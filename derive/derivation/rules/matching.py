@@ -16,7 +16,9 @@ from derive.language.expression import (
     Path,
     Var,
     fresh,
+    holds_value,
     joined,
+    node_at,
     places,
     replace_at,
     substitute,
@@ -66,24 +68,9 @@ def find_here(pattern: Expr, node: Expr, variables: Collection[str] = ()) -> Fou
     return None
 
 
-def node_at(expr: Expr, path: Path) -> Expr:
-    for position in path:
-        expr = expr.children[position]
-    return expr
-
-
 def is_value(line: Expr, path: Path) -> bool:
     """False for the variable of a binder or of a derivative."""
     return not path or holds_value(node_at(line, path[:-1]), path[-1])
-
-
-def holds_value(parent: Expr, position: int) -> bool:
-    takes_variable = isinstance(parent, App) and parent.head in BINDERS | {
-        "diff",
-        "grad",
-        "hessian",
-    }
-    return not (takes_variable and position == 1)
 
 
 def match(pattern: Expr, expr: Expr, variables: Collection[str] = ()) -> Values | None:

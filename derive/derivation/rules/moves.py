@@ -6,12 +6,22 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
-from derive.derivation.rules.matching import find, find_here, holds_value, node_at
+from derive.derivation.rules.matching import find, find_here
 from derive.derivation.rules.terms import settle, tidy
 from derive.derivation.setting import Line, Setting
 from derive.derivation.statements import Statement
 from derive.errors import InputError
-from derive.language.expression import RELATIONS, App, Expr, Path, app, substitute, with_children
+from derive.language.expression import (
+    RELATIONS,
+    App,
+    Expr,
+    Path,
+    app,
+    holds_value,
+    node_at,
+    substitute,
+    with_children,
+)
 from derive.verify.inference import Lemma, Need
 
 Change = Callable[[Expr], Expr | None]  # None where it does not apply

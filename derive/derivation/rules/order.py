@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from derive.derivation.rules.algebra import cancelled
-from derive.derivation.rules.matching import node_at
 from derive.derivation.rules.moves import Move, Rule, is_relation
 from derive.derivation.rules.terms import split_sign, tidy
 from derive.derivation.setting import Line, Setting, text_of
@@ -17,6 +16,7 @@ from derive.language.expression import (
     Var,
     app,
     joined,
+    node_at,
     places,
     replace_at,
     substitute,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from derive.language.expression import (
+    ARITHMETIC,
     INTEGERS,
     TRUE,
     App,
@@ -19,7 +20,6 @@ from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.cases import Absent, Case
 
 KINKS = frozenset({"Piecewise", "Abs", "Max", "Min", "sign", "KroneckerDelta", "xlogy"})
-ARITHMETIC = frozenset({"+", "*", "neg", "/", "**"})
 
 Judge = Callable[[App], bool]  # the truth of one relation or membership; may raise Stuck
 

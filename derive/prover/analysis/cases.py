@@ -15,6 +15,7 @@ from math import prod
 
 from derive.errors import InputError
 from derive.language.expression import (
+    ARITHMETIC,
     INTEGERS,
     MIRRORED,
     TRUE,
@@ -240,7 +241,7 @@ def _solution(condition: Expr) -> dict[str, Expr]:
     """Solve an equality for a variable in which it is plainly linear."""
     if isinstance(condition, App) and condition.head == "=":
         gap = condition.args[0] - condition.args[1]
-        for name in sorted(gap.names) if gap.heads <= {"+", "*", "neg", "/", "**"} else ():
+        for name in sorted(gap.names) if gap.heads <= ARITHMETIC else ():
             slope = constant(differentiate(gap, Var(name)))
             if slope and not any(name in part.names for part in _divisors_and_powers(gap)):
                 return {name: substitute(gap, {name: ZERO}) / -slope}

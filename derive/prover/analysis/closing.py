@@ -6,8 +6,10 @@ from weakref import WeakKeyDictionary
 
 from derive.language.domain import Domain, is_declaration
 from derive.language.expression import (
+    ARITHMETIC,
     INFINITY,
     INTEGERS,
+    MOMENTS,
     ONE,
     RELATIONS,
     TRUE,
@@ -31,7 +33,7 @@ from derive.language.functions import FUNCTIONS
 from derive.language.meaning import constant
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.algebra.solver import Solver
-from derive.prover.analysis.branches import ARITHMETIC, index_range, is_smooth, open_range
+from derive.prover.analysis.branches import index_range, is_smooth, open_range
 from derive.prover.analysis.cases import Case, Closed, by_cases, new_variable
 from derive.prover.analysis.integrals import integral, require_integrable
 from derive.prover.analysis.limits import finite_limit, infinite
@@ -136,7 +138,7 @@ def _covers(domain: Domain, scope: Scope) -> bool:
 
 def _solved(node: App, scope: Scope, of_integral: OfIntegral = integral) -> Closed | None:
     body, old, *limits = node.args
-    is_scalar = not mentions_arrays(node, scope) and not node.heads & {"E", "Var", "Cov"}
+    is_scalar = not mentions_arrays(node, scope) and not node.heads & MOMENTS
     if not is_scalar or any(is_analytic(part) for limit in limits for part in walk(limit)):
         return None
     variable, low, high = new_variable(scope, node), limits[0], limits[-1]
