@@ -23,8 +23,8 @@ from derive.language.expression import (
     app,
     joined,
     negation,
+    occurrences,
     replace_all,
-    walk,
     with_children,
 )
 from derive.language.meaning import definition_of
@@ -112,7 +112,7 @@ def _demand_only(expr: Expr, names: set[str], what: str) -> None:
 def _pieces(expr: Expr, score: Var, region: tuple[Expr, ...], setting: Setting) -> Iterator[Piece]:
     if region and _is_empty(region, setting):
         return
-    branching = (n for n in walk(expr) if isinstance(n, App) and n.head in _BRANCHING)
+    branching = occurrences(expr, *_BRANCHING)
     node = next((n for n in branching if score.name in n.names), None)
     if node is None:
         gradient = _slope(expr, score, setting)

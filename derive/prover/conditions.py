@@ -15,9 +15,9 @@ from derive.language.expression import (
     fresh,
     joined,
     negation,
+    occurrences,
     operands,
     substitute,
-    walk,
 )
 from derive.prover.algebra.field import Field
 from derive.prover.algebra.ratios import Stuck
@@ -83,7 +83,7 @@ def _named(need: Expr, scope: Scope) -> Iterator[Expr]:
 
 def _for_every(condition: Expr, index: Var) -> Expr | None:
     """A condition is read as "for every index" only if the index stands alone in an entry."""
-    entries = (node for node in walk(condition) if isinstance(node, App) and node.head == "index")
+    entries = occurrences(condition, "index")
     if index.name not in condition.names or any(index in entry.args[1:] for entry in entries):
         return condition
     return next((part for part in operands("or", condition) if index.name not in part.names), None)

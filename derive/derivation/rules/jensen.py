@@ -22,10 +22,10 @@ from derive.language.expression import (
     fresh,
     joined,
     node_at,
+    occurrences,
     operands,
     places,
     substitute,
-    walk,
 )
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import condition, domain_of
@@ -137,7 +137,7 @@ def _interval(function: Expr, on: str | None, setting: Setting) -> Expr:
     if on is not None:
         asked = [setting.unfolded(c) for c in setting.read_conditions(f"_ in {on}")]
     else:
-        calls = (n for n in walk(function) if isinstance(n, App) and n.head in FUNCTIONS)
+        calls = occurrences(function, *FUNCTIONS)
         domains = (domain_of(call) for call in calls if call.args == (HOLE,))
         asked = [
             bound for domain in domains for bound in operands("and", domain) if _is_bound(bound)

@@ -6,7 +6,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from derive.language.domain import Domain
-from derive.language.expression import App, Expr, Var, app, substitute, target_name, walk
+from derive.language.expression import (
+    App,
+    Expr,
+    Var,
+    app,
+    occurrences,
+    substitute,
+    target_name,
+)
 from derive.language.meaning import constant
 from derive.prover.algebra import reading
 from derive.prover.algebra.field import NIL, Field, Formula, Junction, Restart, Test
@@ -123,7 +131,7 @@ def _opened(law: Expr) -> tuple[list[str], Expr]:
 
 def _patterns(body: Expr, names: list[str]) -> Iterator[App]:
     """The entries whose indices fix the quantified names."""
-    entries = (node for node in walk(body) if isinstance(node, App) and node.head == "index")
+    entries = occurrences(body, "index")
     return (entry for entry in entries if set(map(Var, names)) <= set(entry.args[1:]))
 
 
@@ -173,7 +181,7 @@ def apply_laws_to_index(field: Field, index: Var) -> None:
 
 
 def _apply(field: Field, instance: Expr) -> None:
-    entries = {node for node in walk(instance) if isinstance(node, App) and node.head == "index"}
+    entries = set(occurrences(instance, "index"))
     leads_nowhere = len(entries) == 1 and not instance.heads & {"Sum", "Product"}
     may_apply = field.nesting < MAX_NESTING or leads_nowhere
     if may_apply and ("applied", instance) not in field.memory:

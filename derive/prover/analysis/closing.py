@@ -23,6 +23,7 @@ from derive.language.expression import (
     joined,
     lift,
     negation,
+    occurrences,
     operands,
     substitute,
     target_name,
@@ -167,7 +168,7 @@ def convergence(node: App, scope: Scope) -> Expr | None:
 def _limit_method(body: Expr, variable: Var, point: Expr, scope: Scope) -> Callable[[Case], Expr]:
     """A variable that ends a sum runs through the whole numbers."""
     near = [app(">", direction * variable, 1)] if (direction := infinite(point)) else []
-    ranges = (n.children[2:] for n in walk(body) if head_of(n) in {"Sum", "Product"})
+    ranges = (n.children[2:] for n in occurrences(body, "Sum", "Product"))
     if direction and any(variable.name in (low + high).names for low, high in ranges):
         near.append(app("in", variable, INTEGERS))
     match body:
@@ -193,7 +194,7 @@ def _outside_of_sums(expr: Expr, variable: Var, scope: Scope) -> Expr:
     """Move the variable out of sums and products over data, where the normal form can."""
 
     def holders(tree: Expr) -> bool:
-        nodes = (node for node in walk(tree) if head_of(node) in {"Sum", "Product"})
+        nodes = occurrences(tree, "Sum", "Product")
         return any(variable.name in node.names for node in nodes)
 
     if not holders(expr):

@@ -1,6 +1,6 @@
 """Relations between integrals that have no closed form: linearity and monotonicity."""
 
-from derive.language.expression import ZERO, App, Expr, Var, app, head_of, substitute, walk
+from derive.language.expression import ZERO, App, Expr, Var, app, occurrences, substitute
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.branches import open_range
 from derive.prover.analysis.cases import new_variable
@@ -13,7 +13,7 @@ def by_integrands(relation: App, scope: Scope) -> bool:
     """Write the gap as one integral and a rest; find the integral, or the integrand's sign."""
     gap = relation.args[0] - relation.args[1]
     x = new_variable(scope, relation)
-    integrals = [node for node in walk(gap) if head_of(node) == "Integral"]
+    integrals = occurrences(gap, "Integral")
     low, high = integrals[0].children[2:]
     integrand, rest = _as_one_integral(gap, x, low, high)
     if "Integral" in rest.heads or relation.head == "!=":

@@ -9,8 +9,8 @@ from derive.language.expression import (
     Expr,
     Var,
     app,
-    head_of,
     lift,
+    occurrences,
     substitute,
     walk,
     with_children,
@@ -29,7 +29,7 @@ def by_induction(relation: App, scope: Scope) -> bool:
     counters = {name for node in walk(relation) for name in _counted(node)}
     names = sorted(counters & relation.names & scope.domain.integers)
     # A sum whose terms change with the variable is no help from one step to the next.
-    sums = [node for node in walk(relation) if head_of(node) in {"Sum", "Product"}]
+    sums = occurrences(relation, "Sum", "Product")
     names = [name for name in names if not any(name in _in_terms(node) for node in sums)]
     return any(_on(relation, name, scope) for name in names[:2])
 
