@@ -27,7 +27,7 @@ from derive.language.expression import (
     replace_all,
     with_children,
 )
-from derive.language.meaning import definition_of
+from derive.language.meaning import branches_of
 from derive.language.tokens import plain_name
 
 if TYPE_CHECKING:
@@ -118,8 +118,7 @@ def _pieces(expr: Expr, score: Var, region: tuple[Expr, ...], setting: Setting) 
         gradient = _slope(expr, score, setting)
         yield Piece(joined("and", region), expr, gradient, _slope(gradient, score, setting))
         return
-    branches = (node if node.head == "Piecewise" else definition_of(node) or node).children
-    for value, condition in zip(branches[::2], branches[1::2], strict=True):
+    for value, condition in branches_of(node):
         chosen = tidy(replace_all(expr, {node: value}))
         yield from _pieces(chosen, score, region + (condition,) * (condition != TRUE), setting)
         region += (negation(condition),)

@@ -47,6 +47,12 @@ def definition_of(call: App) -> Expr | None:
     return None if text is None else formula(text, **_arguments(call))
 
 
+def branches_of(call: App) -> list[tuple[Expr, Expr]]:
+    """The values and conditions of a `Piecewise`, or of a function that is defined as one."""
+    parts = (call if call.head == "Piecewise" else definition_of(call) or call).children
+    return list(zip(parts[::2], parts[1::2], strict=True))
+
+
 def derivative_of(call: App) -> Expr | None:
     """The derivative by the last argument, where the table gives one."""
     text = FUNCTIONS[call.head].derivative

@@ -15,7 +15,7 @@ from derive.language.expression import (
     with_children,
 )
 from derive.language.functions import FUNCTIONS
-from derive.language.meaning import constant, definition_of, smooth_domain_of
+from derive.language.meaning import branches_of, constant, smooth_domain_of
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.cases import Absent, Case
 
@@ -60,8 +60,7 @@ def truth(condition: Expr, judge: Judge) -> bool:
 
 def branch(node: App, judge: Judge) -> Expr:
     """The branch that a kinked function or a `Piecewise` takes."""
-    pieces = (node if node.head == "Piecewise" else definition_of(node) or node).children
-    for value, condition in zip(pieces[::2], pieces[1::2], strict=True):
+    for value, condition in branches_of(node):
         if truth(condition, judge):
             return value
     raise Stuck
