@@ -1,4 +1,6 @@
-"""The errors that derive raises on purpose."""
+"""The errors that derive raises on purpose, and the hint for a misspelt name."""
+
+from collections.abc import Iterable
 
 
 class InputError(ValueError):
@@ -26,3 +28,11 @@ class FitError(ValueError):
 
 class InternalError(RuntimeError):
     """The symbolic and the numerical check contradict each other: a bug in derive."""
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The known name that was probably meant, whatever its letter case."""
+    from difflib import get_close_matches
+
+    lowered = {choice.lower(): choice for choice in known}
+    return next((lowered[match] for match in get_close_matches(name.lower(), lowered, n=1)), None)

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
-from derive.cli.text import printable, suggestion
-from derive.errors import FitError, InputError, InternalError
+from derive.cli.text import printable
+from derive.errors import FitError, InputError, InternalError, nearest
 
 # Here, so that --help imports none of the commands.
 COMMANDS = {
@@ -33,7 +33,9 @@ class _LazyGroup(click.Group):
         if cmd_name in COMMANDS:
             return import_module(f"derive.cli.{cmd_name}").command
         if not ctx.resilient_parsing:
-            ctx.fail(f"No such command {cmd_name!r}.{suggestion(cmd_name, COMMANDS)}")
+            meant = nearest(cmd_name, COMMANDS)
+            hint = f" Did you mean {meant!r}?" if meant else ""
+            ctx.fail(f"No such command {cmd_name!r}.{hint}")
         return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -7,13 +7,12 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from contextvars import ContextVar
-from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
 
 from derive.derivation.derivation import Derivation, made
 from derive.derivation.export import Loss
-from derive.errors import InputError
+from derive.errors import InputError, nearest
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Inside an installed package, and beside it in a checkout.
@@ -66,10 +65,8 @@ def split_target(target: str) -> tuple[str, str]:
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> InputError:
     names = sorted(known)
-    nearest = get_close_matches(name, names, n=1)
-    hint = (
-        f"did you mean {nearest[0]!r}?" if nearest else f"there are: {', '.join(names) or 'none'}"
-    )
+    meant = nearest(name, names)
+    hint = f"did you mean {meant!r}?" if meant else f"there are: {', '.join(names) or 'none'}"
     return InputError(f"no {kind} is named {name!r}; {hint}")
 
 

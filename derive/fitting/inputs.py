@@ -4,7 +4,6 @@ import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
@@ -13,7 +12,7 @@ from scipy import sparse
 
 import derive
 from derive import losses
-from derive.errors import InputError
+from derive.errors import InputError, nearest
 from derive.fitting.design import Array, Matrix
 
 Loss = Any  # a member of derive.losses, or what derive.compile returns
@@ -37,9 +36,8 @@ class Named:
 
 
 def suggestion(name: str, known: Sequence[str]) -> str:
-    lowered = {choice.lower(): choice for choice in known}
-    nearest = get_close_matches(name.lower(), lowered, n=1)
-    return f"did you mean {lowered[nearest[0]]!r}?" if nearest else f"choose from {listed(known)}"
+    meant = nearest(name, known)
+    return f"did you mean {meant!r}?" if meant else f"choose from {listed(known)}"
 
 
 def listed(items: Sequence[object], most: int = 12) -> str:

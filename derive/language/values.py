@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from difflib import get_close_matches
 from fractions import Fraction
 
+from derive.errors import nearest
 from derive.language.cursor import Cursor
 from derive.language.expression import (
     BINDERS,
@@ -162,9 +162,8 @@ class ValueReader(Cursor):
     def suggestion(self, name: str) -> str:
         if name in _MOMENTS:
             return f"; write {name}[...] with square brackets"
-        known = {known.lower(): known for known in (*SPELLINGS, *_FORMS, *self.functions)}
-        if len(name) > 1 and (nearest := get_close_matches(name.lower(), known, n=1)):
-            return f"; did you mean {known[nearest[0]]!r}?"
+        if len(name) > 1 and (meant := nearest(name, (*SPELLINGS, *_FORMS, *self.functions))):
+            return f"; did you mean {meant!r}?"
         return f"; write a product as {name}*(...), or declare '{name}: R -> R'"
 
     def call(self, name: Token, primes: int) -> Expr:
