@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextvars import ContextVar
 from dataclasses import replace
-from importlib import import_module
 from inspect import cleandoc
 from pathlib import Path
 from typing import TypeVar
@@ -140,7 +139,9 @@ class Derivation:
         return f"<Derivation {self.title!r}>"
 
     def _repr_markdown_(self) -> str:
-        return import_module("derive.render.notebook").derivation_markdown(self)
+        from derive.render.notebook import derivation_markdown
+
+        return derivation_markdown(self)
 
     def _local(self, where: Where) -> Setting:
         return self.setting.assuming(*self.setting.read_conditions(where))

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-import derive
 from derive import losses
 from derive.errors import InputError, nearest
 from derive.fitting.design import Array, Matrix
@@ -50,7 +49,9 @@ def read_loss(loss: str | Loss, params: Mapping[str, float]) -> tuple[Loss, dict
         if loss in losses.__all__:
             loss = getattr(losses, loss)
         elif ".py:" in loss:
-            loss = derive.compile(loss)  # type: ignore[operator]
+            from derive import codegen
+
+            loss = codegen.compile(loss)
         else:
             raise InputError(f"no loss is named {loss!r}; {suggestion(loss, losses.__all__)}")
     if len(getattr(loss, "args", ())) != 2 or not hasattr(loss, "value_and_gradient"):

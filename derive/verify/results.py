@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from derive.language.claim import Claim
@@ -62,10 +61,14 @@ class Result:
 
     def plot(self, variable: str | None = None) -> Figure:
         """Draw the two sides of a refuted claim around the counterexample."""
-        return import_module("derive.render.plots").plot_refutation(self, variable)
+        from derive.render.plots import plot_refutation
+
+        return plot_refutation(self, variable)
 
     def _repr_markdown_(self) -> str:
-        return import_module("derive.render.notebook").result_markdown(self)
+        from derive.render.notebook import result_markdown
+
+        return result_markdown(self)
 
 
 @dataclass(frozen=True)
