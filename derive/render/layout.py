@@ -62,7 +62,13 @@ class _Breakable(Printer):
     """Marks where a row may end, and avoids what TeX cannot carry from one row to the next."""
 
     gap = BREAK
-    room = 0.0
+
+    def __init__(self, printer: Printer, room: float) -> None:
+        super().__init__(printer.symbols, printer.domain, printer.e_is_taken)
+        self.unbroken, self.room = printer, room
+
+    def rank(self, expr: Expr) -> int:
+        return self.unbroken.rank(expr)
 
     def fenced(self, inner: str, opening: str = "(", closing: str = ")") -> str:
         if width(inner) < self.room / 2:
@@ -87,9 +93,7 @@ def rows(expr: Expr, printer: Printer, room: float) -> list[str]:
     whole = printer.write(expr)
     if width(whole) <= room:
         return [whole]
-    breakable = _Breakable(printer.symbols, printer.domain, printer.e_is_taken)
-    breakable.rank = printer.rank  # type: ignore[method-assign]
-    breakable.room = room - 4
+    breakable = _Breakable(printer, room - 4)
     filled: list[str] = []
     used = room
     for piece in _pieces(breakable.write(expr), room - 2):
