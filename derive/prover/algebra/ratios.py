@@ -30,7 +30,7 @@ def _ring(size: int) -> Any:
     return fmpq_mpoly_ctx.get(tuple(f"x{k}" for k in reversed(range(size))), "lex")
 
 
-def _fraction(value: Any) -> Fraction:
+def as_fraction(value: Any) -> Fraction:
     return Fraction(int(value.p), int(value.q))
 
 
@@ -139,7 +139,7 @@ class Ratio:
 
     @cached_property
     def leading(self) -> Fraction:
-        return _fraction(self.top.leading_coefficient())
+        return as_fraction(self.top.leading_coefficient())
 
     @cached_property
     def constant(self) -> Fraction | None:
@@ -151,7 +151,7 @@ class Ratio:
         whole = self.top if self.is_polynomial else self.top // self.bottom
         last = len(whole) - 1
         is_constant = last >= 0 and not any(whole.monomial(last))
-        return _fraction(whole.coefficient(last)) if is_constant else Fraction(0)
+        return as_fraction(whole.coefficient(last)) if is_constant else Fraction(0)
 
     @cached_property
     def level(self) -> tuple[Ratio, Fraction]:
@@ -174,7 +174,7 @@ class Ratio:
         """The terms of the numerator."""
         last, atoms = self.top.context().nvars() - 1, sorted(self.atoms)
         return tuple(
-            (_fraction(scale), {k: int(powers[last - k]) for k in atoms if powers[last - k]})
+            (as_fraction(scale), {k: int(powers[last - k]) for k in atoms if powers[last - k]})
             for powers, scale in self.top.terms()
         )
 
@@ -185,7 +185,7 @@ class Ratio:
         for poly, direction in ((self.top, 1), (self.bottom, -1)):
             small = len(poly) <= MAX_TERMS_TO_FACTOR and poly.total_degree() <= MAX_DEGREE_TO_FACTOR
             content, found = poly.factor() if small else (fmpq(1), [(poly, 1)])
-            scale *= _fraction(content) ** direction
+            scale *= as_fraction(content) ** direction
             factors += [(_polynomial(factor), direction * int(power)) for factor, power in found]
         return scale, tuple(factors)
 

@@ -30,7 +30,7 @@ from derive.language.expression import (
 )
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import COMPARE, definition_of, domain_of, formula
-from derive.prover.algebra.ratios import Stuck
+from derive.prover.algebra.ratios import Stuck, as_fraction
 from derive.prover.analysis.branches import KINKS, branch, index_range, is_smooth, truth
 from derive.prover.analysis.cases import Absent, Case, whole
 from derive.prover.analysis.transseries import (
@@ -118,8 +118,7 @@ def _with_enough_terms(
 
 
 def bernoulli(index: int) -> Fraction:
-    value = fmpq.bernoulli(index)
-    return Fraction(int(value.p), int(value.q))
+    return as_fraction(fmpq.bernoulli(index))
 
 
 class _Expander(Arithmetic):

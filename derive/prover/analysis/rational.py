@@ -1,11 +1,9 @@
 """Partial fractions, with coefficients that may hold parameters."""
 
-from fractions import Fraction
-
 from flint import fmpq, fmpq_poly
 
 from derive.language.expression import ONE, ZERO, Expr, Num, head_of, joined, lift
-from derive.prover.algebra.ratios import Stuck
+from derive.prover.algebra.ratios import Stuck, as_fraction
 from derive.prover.analysis.cases import Case, whole
 from derive.prover.analysis.terms import Algebra, Term, Terms, without
 
@@ -35,9 +33,9 @@ def with_irreducible_bases(term: Term, algebra: Algebra) -> Term:
             continue
         content, factors = fmpq_poly([fmpq(v.numerator, v.denominator) for v in values]).factor()
         if sum(times for _, times in factors) > 1:
-            parts = [(without(term[0], base), term[1]), ((), Num(_fraction(content) ** count))]
+            parts = [(without(term[0], base), term[1]), ((), Num(as_fraction(content) ** count))]
             for factor, times in factors:
-                written = _written([Num(_fraction(c)) for c in factor.coeffs()], algebra)
+                written = _written([Num(as_fraction(c)) for c in factor.coeffs()], algebra)
                 single = algebra.factored(algebra.expand(written))
                 parts.append(algebra.raised(single, lift(count * times)))
             term = algebra.merge(*parts)
@@ -104,7 +102,3 @@ def _less(one: Polynomial, other: Polynomial, factor: Expr, shift: int, case: Ca
 
 def _written(polynomial: Polynomial, algebra: Algebra) -> Expr:
     return joined("+", (c * algebra.variable**k for k, c in enumerate(polynomial)))
-
-
-def _fraction(value: fmpq) -> Fraction:
-    return Fraction(int(value.p), int(value.q))
