@@ -80,7 +80,9 @@ def _against_refutation(case, counterexample):
         point = _read_point(counterexample)
         try:
             if case.topic == "optima":
-                orders = [_ranking(side, case, point) for side in (case.left, case.right)]
+                # The grid alone is too coarse to part two optima that lie close together.
+                shown = re.findall(r"= ([-+.\de]+)\)", counterexample.left + counterexample.right)
+                orders = [_ranking(side, case, point, shown) for side in (case.left, case.right)]
                 return ["the objectives rank alike"] if orders[0] == orders[1] else [None]
             if not _is_in_domain(case, point):
                 return [f"{counterexample} is outside the domain"]
@@ -119,17 +121,21 @@ def _holds(case, point):
             raise Unsure("a tie")
         return True
 
-    sides = value(case.left, point), value(case.right, point)
+    try:
+        sides = value(case.left, point), value(case.right, point)
+    except Undefined:  # a ratio that rounds to 1 looks divergent, and the closed form is unsure
+        value(case.right, point)
+        raise
     if any(abs(real(x)) > 1e30 for side in sides for x in np.ravel(side)):
         raise Unsure("rounding may show")
     return (any if case.relation == "!=" else all)(np.ravel(each(entry_holds, *sides)))
 
 
-def _ranking(side, case, point):
+def _ranking(side, case, point, also=()):
     """The allowed points of a grid, in groups from the best to the worst."""
     body, name = re.fullmatch(r"argm..\((.*), (\w+)\)", side).groups()
     groups = defaultdict(set)
-    for x in (Fraction(k, 4) for k in range(-12, 13)):
+    for x in (*(Fraction(k, 4) for k in range(-12, 13)), *map(Fraction, also)):
         with suppress(Undefined):
             if _is_in_domain(case, at := {**point, name: x}):
                 score = real(value(body, at)) * (1 if side.startswith("argmin") else -1)
