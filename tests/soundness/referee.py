@@ -207,7 +207,8 @@ def _read_point(counterexample):
     chances = point.pop("probabilities", ())
     randoms = {name: point.pop(name) for name in "XYW" if name in point}
     outcomes = [(p, {name: xs[k] for name, xs in randoms.items()}) for k, p in enumerate(chances)]
-    return {**point, "outcomes": outcomes}
+    # A closed form can lose a variable, and then any value of it must do.
+    return {"x": Fraction(2, 7), "y": Fraction(3, 7), **point, "outcomes": outcomes}
 
 
 def _points(case):
