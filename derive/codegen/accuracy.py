@@ -83,8 +83,12 @@ def reference(problem: Problem, points: Points, dtype: str = "float64") -> tuple
         for name in moving:
             others = [_true(problem, point | {name: point[name] * (1 + s)}) for s in steps]
             for row, x in enumerate(exact):
-                changes = (float(abs(other[row] - x).mid()) for other in others if row < len(other))
-                drift[row, k] = float(drift[row, k]) + max(changes, default=0) * shrink
+                changes = (
+                    float(abs(other[row] - x).mid() * shrink)
+                    for other in others
+                    if row < len(other)
+                )
+                drift[row, k] = float(drift[row, k]) + max(changes, default=0)
     with np.errstate(all="ignore"):
         truth = np.where(np.abs(truth) > limits.max, truth * np.inf, truth)
         ulp = np.spacing(np.abs(truth).astype(dtype)).astype(np.float64)

@@ -77,6 +77,11 @@ def _of_formula(
     written = _variables(formula, *domain.conditions)
     if isinstance(args, str):
         args = args.replace(",", " ").split()
+    if wrt and "," in wrt:
+        raise InputError(
+            "derivatives are by one variable: write the formula in terms of one score, as in "
+            "h = w - l, and leave the chain rule to your own code or to PyTorch or JAX"
+        )
     if args is None:
         wrt = wrt or _default_variable(_variables(formula))
         args = [*(name for name in written if name != wrt), wrt]

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from derive.codegen.operations import OPERATIONS, Values, nodes
 from derive.codegen.program import Precision
-from derive.language.expression import App, Expr, Num
+from derive.language.expression import App, Expr, Num, Var
 
 _EXACT = {"=", "!=", "<", "<=", ">", ">=", "and", "or", "true", "list", "nan", "floor", "sign"}
 
@@ -29,6 +29,8 @@ def estimate(form: Expr, values: Values, precision: Precision) -> NDArray[np.flo
             errors[node] = np.float64(abs(node.value)) * rounding / 2
         if not isinstance(node, App) or node.head in _EXACT:
             continue
+        if _stands_for_inputs(node, form):
+            continue
         value = np.asarray(values[node], np.float64)
         parts = _inherited(node, values, errors, float(limits.max))
         if own := OPERATIONS[node.head].rounding * _is_rounded(node, values):
@@ -42,6 +44,15 @@ def estimate(form: Expr, values: Values, precision: Precision) -> NDArray[np.flo
             errors[node] = _combined(parts)
     error = np.broadcast_to(errors.get(form, 0.0), values.size)
     return np.where(np.isnan(error) | np.isnan(values[form]), np.inf, error)
+
+
+def _stands_for_inputs(node: App, form: Expr) -> bool:
+    """If a form depends on `a` and `b` only through `a - b`, rounding that is like rounding them."""
+    operands = [x.children[0] if x.heads == {"neg"} else x for x in node.args]
+    if node.head != "+" or node == form or not all(isinstance(x, Var) for x in operands):
+        return False
+    users = (n for n in nodes([form]) if n != node and n not in node.args)
+    return not any(child in (*operands, *node.args) for n in users for child in n.children)
 
 
 def _is_rounded(node: App, values: Values) -> bool:

@@ -6,8 +6,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 1.95 ULP at y = -1, f = -0.0023361, gamma = 1.47454
-    gradient, float64: worst 337 ULP at y = -1, f = -31.0414, gamma = 21.8887. POOR: it gives
-        6.226072632712142e-308 for 6.226072632711809e-308; 99.8% of 1000 points are within 4 ULP
+    gradient, float64: worst 6 ULP at y = 1, f = -1.33592, gamma = 3.27655
     hessian, float64: worst 4 ULP at y = -1, f = -0.0023361, gamma = 1.47454
 """
 
@@ -20,106 +19,6 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-
-Array = NDArray[np.floating[Any]]
-
-
-_Piece = Callable[..., tuple[Any, ...]]
-
-
-_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
-
-
-_DOUBLE = np.dtype(np.float64)
-
-
-class _Plan(NamedTuple):
-    first: _Piece  # run on every element
-    usual: Callable[..., Any]  # where the inputs are finite and allowed
-    check: Callable[..., None]  # raises if an input is not allowed
-    pieces: tuple[tuple[_Piece, ...], ...]  # for each result, what to try on the other elements
-    oscillates: bool = False  # growth at huge inputs is then no sign of an infinite limit
-
-
-def _result_type(inputs: tuple[Any, ...]) -> np.dtype[Any]:
-    """The widest type among the floating-point arrays; plain numbers and integers follow it."""
-    types = [np.asarray(x).dtype for x in inputs if type(x) not in (int, float)]
-    return max((t for t in types if t.kind == "f" and t.itemsize <= 8), default=_DOUBLE)
-
-
-def _require(holds: Any, message: str, **inputs: Any) -> None:
-    for x in inputs.values():
-        holds = holds | np.isnan(x)
-    if not np.all(holds):
-        at = np.argmin(holds)
-        raise ValueError(message.format(", ".join(f"{k} = {x[at]}" for k, x in inputs.items())))
-
-
-def _piecewise(pieces: tuple[_Piece, ...], inputs: list[Array]) -> Array:
-    """Each element from the first piece that holds there."""
-    result = np.empty(len(inputs[0]))
-    result[:], holds = pieces[0](*inputs)
-    if len(pieces) > 1 and (rest := (~holds).nonzero()[0]).size:
-        result[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
-    return result
-
-
-def _limit(pieces: tuple[_Piece, ...], inputs: list[Array], oscillates: bool) -> Array:
-    """The limit at infinite inputs, from the trend between two huge ones; NaN if there is none."""
-    near, far = (
-        _piecewise(pieces, [np.where(np.isinf(x), np.sign(x) * size, x) for x in inputs])
-        for size in (1e150, 1e305)
-    )
-    trends = [
-        (far == near) | (abs(far / near - 1) < 1e-14),
-        abs(far) < 1e-10 * abs(near),
-        (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0),
-    ]
-    return np.select(trends, [far, 0.0, far * np.inf], np.nan)
-
-
-def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
-    plan.check(*inputs)
-    results = [_limit(pieces, inputs, plan.oscillates) for pieces in plan.pieces]
-    return [np.where(np.isnan(inputs).any(axis=0), np.nan, result) for result in results]
-
-
-def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
-    """Run the first piece on everything, then mend the elements where it does not hold."""
-    *results, holds = plan.first(*inputs)
-    usual = plan.usual(*inputs)
-    for output, result in zip(outputs, results, strict=True):
-        output[...] = result
-    if np.count_nonzero(usual if holds is True else usual & holds) == len(usual):
-        return
-    if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
-        chosen = [x[rest] for x in inputs]
-        for output, pieces in zip(outputs, plan.pieces, strict=True):
-            output[rest] = _piecewise(pieces[len(outputs) == 1 :], chosen)
-    if (rest := (~usual).nonzero()[0]).size:
-        for output, result in zip(outputs, _unusual(plan, [x[rest] for x in inputs]), strict=True):
-            output[rest] = result
-
-
-@np.errstate(all="ignore")
-def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Apply a plan as a ufunc would be applied. The arithmetic is always in float64."""
-    shape = getattr(inputs[0], "shape", ())
-    if len(shape) == 1 and shape[0] <= _BLOCK and out[0] is out[-1] is None:
-        for x in inputs:
-            if type(x) is not np.ndarray or x.dtype is not _DOUBLE or x.shape != shape:
-                break
-        else:  # one plain block, for which an iterator would cost more than the work
-            _block(plan, inputs, outputs := [np.empty(shape) for _ in out])
-            return tuple(outputs)
-    flags: Any = ["external_loop", "buffered", "zerosize_ok", "copy_if_overlap"]
-    modes: Any = [["readonly"]] * len(inputs) + [["writeonly", "allocate"]] * len(out)
-    types = [_DOUBLE] * len(inputs) + [_result_type(inputs)] * len(out)
-    with np.nditer([*inputs, *out], flags, modes, types, "K", "same_kind", buffersize=_BLOCK) as it:
-        for block in it:
-            _block(plan, block[: len(inputs)], block[len(inputs) :])
-        made = it.operands[len(inputs) :]
-    return tuple(new[()] if given is None else given for new, given in zip(made, out, strict=True))
 
 
 def _polynomial(z: Any, coefficients: tuple[float, ...]) -> Any:
@@ -140,7 +39,107 @@ def _scaled(exponent: Any, bases: tuple[Any, ...], powers: tuple[int, ...]) -> A
         mantissa, shift = np.frexp(base)
         digits = digits * mantissa**power if power > 0 else digits / mantissa**-power
         twos = twos + shift * power
-    return np.ldexp(digits, twos.astype(np.int32))
+    return np.ldexp(digits, np.astype(twos, np.int32))
+
+
+Array = NDArray[np.floating[Any]]
+
+
+_Piece = Callable[..., tuple[Any, ...]]
+
+
+class _Plan(NamedTuple):
+    first: _Piece  # run on every element
+    usual: Callable[..., Any]  # where the inputs are finite and allowed
+    check: Callable[..., None]  # raises if an input is not allowed
+    pieces: tuple[tuple[_Piece, ...], ...]  # for each result, what to try on the other elements
+    oscillates: bool = False  # growth at huge inputs is then no sign of an infinite limit
+
+
+def _require(holds: Any, message: str, **inputs: Any) -> None:
+    for x in inputs.values():
+        holds = holds | np.isnan(x)
+    if not np.all(holds):
+        at = np.argmin(holds)
+        raise ValueError(message.format(", ".join(f"{k} = {x[at]}" for k, x in inputs.items())))
+
+
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
+
+
+_DOUBLE = np.dtype(np.float64)
+
+
+def _result_type(inputs: tuple[Any, ...]) -> np.dtype[Any]:
+    """The widest type among the floating-point arrays; plain numbers and integers follow it."""
+    types = [np.asarray(x).dtype for x in inputs if type(x) not in (int, float)]
+    return max((t for t in types if t.kind == "f" and t.itemsize <= 8), default=_DOUBLE)
+
+
+def _piecewise(pieces: tuple[_Piece, ...], inputs: list[Array]) -> Array:
+    """Each element from the first piece that holds there."""
+    result = np.empty(len(inputs[0]))
+    result[:], holds = pieces[0](*inputs)
+    if len(pieces) > 1 and (rest := (~holds).nonzero()[0]).size:
+        result[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
+    return result
+
+
+def _limit(pieces: tuple[_Piece, ...], inputs: list[Array], oscillates: bool) -> Array:
+    """The limit at infinite inputs, from the trend between two huge ones; NaN if there is none."""
+    limits = np.finfo(inputs[0].dtype)
+    near, far = (
+        _piecewise(pieces, [np.where(np.isinf(x), np.sign(x) * size, x) for x in inputs])
+        for size in (float(limits.max) ** 0.487, float(limits.max) ** 0.99)
+    )
+    settles = (far == near) | (abs(far / near - 1) < 45 * limits.eps)
+    grows = (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0)
+    vanishes = abs(far) < limits.eps**0.64 * abs(near)
+    return np.where(settles, far, np.where(vanishes, 0.0, np.where(grows, far * np.inf, np.nan)))
+
+
+def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
+    plan.check(*inputs)
+    results = [_limit(pieces, inputs, plan.oscillates) for pieces in plan.pieces]
+    return [np.where(np.isnan(inputs).any(axis=0), np.nan, result) for result in results]
+
+
+def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
+    """Run the first piece on everything, then mend the elements where it does not hold."""
+    results, usual = plan.first(*inputs), plan.usual(*inputs)
+    masks, settled = results[len(outputs) :], usual
+    for output, result, holds in zip(outputs, results, masks, strict=False):
+        output[...] = result
+        settled = settled if holds is True else settled & holds
+    if np.count_nonzero(settled) == len(usual):
+        return
+    for output, holds, pieces in zip(outputs, masks, plan.pieces, strict=True):
+        if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
+            output[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
+    if (rest := (~usual).nonzero()[0]).size:
+        for output, result in zip(outputs, _unusual(plan, [x[rest] for x in inputs]), strict=True):
+            output[rest] = result
+
+
+@np.errstate(all="ignore")
+def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Apply a plan as a ufunc would be applied. The arithmetic is always in float64."""
+    shape: tuple[int, ...] = getattr(inputs[0], "shape", ())
+    if len(shape) == 1 and shape[0] <= _BLOCK and out[0] is out[-1] is None:
+        for x in inputs:
+            if type(x) is not np.ndarray or x.dtype is not _DOUBLE or x.shape != shape:
+                break
+        else:  # one plain block, for which an iterator would cost more than the work
+            _block(plan, inputs, outputs := [np.empty(shape) for _ in out])
+            return tuple(outputs)
+    flags: Any = ["external_loop", "buffered", "zerosize_ok", "copy_if_overlap"]
+    modes: Any = [["readonly"]] * len(inputs) + [["writeonly", "allocate"]] * len(out)
+    types = [_DOUBLE] * len(inputs) + [_result_type(inputs)] * len(out)
+    with np.nditer([*inputs, *out], flags, modes, types, "K", "same_kind", buffersize=_BLOCK) as it:
+        for block in it:
+            _block(plan, block[: len(inputs)], block[len(inputs) :])
+        made = it.operands[len(inputs) :]
+    return tuple(new[()] if given is None else given for new, given in zip(made, out, strict=True))
 
 
 _SERIES_1 = (
@@ -178,11 +177,10 @@ def _gradient_2(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
     t3 = np.log1p(t2)
-    t4 = t3 * gamma
-    t5 = -t4
-    t6 = (t3 - t1) * gamma * np.exp(t1 + t5)
-    t7 = y * (-np.exp(t5) - t6) / (1.0 + t2)
-    return t7, (gamma <= 1e+130) & (t4 <= 700.0) & (t6 <= 6.0)
+    t4 = -(t3 * gamma)
+    t5 = np.exp(t4)
+    t6 = (t3 - t1) * gamma * np.exp(t1 + t4)
+    return y * (-t5 - t6) / (1.0 + t2), (t6 <= 6.0) & (gamma <= 1e+130) & (t5 > 1e-300)
 
 
 def _gradient_3(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
@@ -247,28 +245,11 @@ def _hessian_1(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t7 = (gamma - 1.0) * t5
     t8 = t5 - t6 + t7
     t9 = (gamma * ((t3 - t1) * t8 + 2.0 * t6) + t6) / (1.0 + t2) ** 2
-    t10 = np.abs(t9)
-    t11 = np.abs(f) <= 350.0
-    t12 = t10 > 1e-06
-    return t9, t12 & (t10 <= 1.5) & (t8 <= 100.0) & t11 & (t7 <= 3.0)
+    t10 = np.abs(t9) > 1e-06
+    return t9, t10 & (gamma <= 100000.0) & (t8 <= 100.0) & (t7 <= 3.0)
 
 
 def _hessian_2(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = np.log1p(np.exp(-t1))
-    t3 = -gamma
-    t4 = t2 * gamma
-    t5 = -t4
-    t6 = 1.0 + t3
-    t7 = y * (f * t6) + t5
-    t8 = np.exp(t7)
-    t9 = t2 * (gamma * np.exp(y * (f * (2.0 + t3)) + t5) - t8)
-    t10 = np.abs(t7 / t5) > 0.35
-    t11 = (gamma * (t9 + 2.0 * t8) + t8) / (1.0 + np.exp(t1)) ** 2
-    return t11, (t6 <= 0.01) & (t4 <= 100000000.0) & t10 & (t9 <= 3.0)
-
-
-def _hessian_3(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
     t3 = np.log1p(t2)
@@ -279,18 +260,19 @@ def _hessian_3(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     return (gamma * t7 + t6) / (1.0 + t2) ** 2, (gamma <= 1e-270) & (t1 <= 354.0)
 
 
+def _hessian_3(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
+    t1 = -(y * f)
+    t2 = np.exp(t1)
+    t3 = np.log1p(t2)
+    t4 = y * _scaled(0.0, (t3, f), (1, -1))
+    t5 = y * _scaled(0.0, (1.0 + t4, f, gamma), (1, 1, 1))
+    t6 = 1.0 + _scaled(t1, (t3, gamma), (-1, -2))
+    t7 = _scaled(t1, (2.0, t3, gamma), (1, -1, -1))
+    t8 = t6 - _scaled(t1, (gamma,), (-1,)) + t7
+    return _scaled(-t5, (t3, t8, 1.0 + t2, gamma), (1, 1, -2, 2)), (t4 > 0.0) & (t5 > 1e-150)
+
+
 def _hessian_4(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
-    t1 = y * f
-    t2 = -t1
-    t3 = np.exp(t2)
-    t4 = np.log1p(t3)
-    t5 = t4 * gamma
-    t6 = np.exp(y * (f * (-1.0 - gamma)) - t5)
-    t7 = t4 * (gamma * np.exp(gamma * (-t4 + t2)) - t6) + 2.0 * t6
-    return (gamma * t7 + t6) / (1.0 + t3) ** 2, (t5 <= 0.7) & (t1 >= -350.0)
-
-
-def _hessian_5(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
     t2 = np.exp(t1)
     t3 = _polynomial(t2, _SERIES_1)
@@ -302,29 +284,37 @@ def _hessian_5(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     return -_scaled(t7, (t8, t4, 1.0 + t2, gamma), (1, 1, -2, 1)), np.abs(t2) <= 0.0625
 
 
+def _hessian_5(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
+    t1 = -(y * f)
+    t2 = np.exp(t1)
+    t3 = np.log1p(t2)
+    t4 = t3 * gamma
+    t5 = np.exp(y * (f * (-1.0 - gamma)) - t4)
+    t6 = t3 * (gamma * np.exp(gamma * (-t3 + t1)) - t5) + 2.0 * t5
+    t7 = (gamma * t6 + t5) / (1.0 + t2) ** 2
+    return t7, (gamma <= 1e+16) & (t2 <= 5.0) & (t4 <= 100000000.0)
+
+
 def _hessian_6(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
-    t2 = -t1
-    t3 = np.log1p(np.exp(t2))
-    t4 = -(y * _scaled(0.0, (2.0, t3, f, gamma), (1, -1, 1, -1)))
-    t5 = 1.0 + y * _scaled(0.0, (t3, f), (-1, 1)) + t4
-    t6 = 1.0 + _scaled(t2, (t3, gamma), (-1, -2))
-    t7 = _scaled(t2, (2.0, t3, gamma), (1, -1, -1))
-    t8 = t6 - _scaled(t2, (gamma,), (-1,)) + t7
-    t9 = -_scaled(0.0, (t3, t5, gamma), (1, 1, 1))
-    t10 = 1.0 + np.exp(t1)
-    return _scaled(t9, (t3, t8, t10, gamma), (1, 1, -2, 2)), np.abs(t5 / t4) > 70.0
+    t2 = np.exp(t1)
+    t3 = np.log1p(t2)
+    t4 = t3 - t1
+    t5 = 1.0 - _scaled(t1, (gamma - 1.0,), (1,))
+    t6 = t5 - _scaled(0.0, (2.0, t4), (1, -1)) - t2
+    t7 = t6 - _scaled(0.0, (t4, gamma), (-1, -1))
+    t8 = t1 - _scaled(0.0, (t3, gamma), (1, 1))
+    return -_scaled(t8, (t7, t4, 1.0 + t2, gamma), (1, 1, -2, 1)), np.abs(f) <= 60.0
 
 
 def _hessian_7(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t1 = y * f
-    t2 = np.exp(t1)
-    t3 = np.log1p(t2)
-    t4 = -(t3 * gamma)
-    t5 = np.exp(2.0 * t1 + t4)
-    t6 = np.exp(t1 + t4)
-    t7 = (t3 - t1) * ((gamma - 1.0) * t5 - t6 + t5) + 2.0 * t6
-    return (gamma * t7 + t6) / (1.0 + t2) ** 2, True
+    t2 = np.log1p(np.exp(-t1))
+    t3 = -gamma
+    t4 = -(t2 * gamma)
+    t5 = np.exp(y * (f * (1.0 + t3)) + t4)
+    t6 = t2 * (gamma * np.exp(y * (f * (2.0 + t3)) + t4) - t5)
+    return (gamma * (t6 + 2.0 * t5) + t5) / (1.0 + np.exp(t1)) ** 2, True
 
 
 def _mean_1(f: Array, gamma: Array) -> tuple[Any, ...]:
@@ -339,7 +329,7 @@ def _value_and_gradient_1(y: Array, f: Array, gamma: Array) -> tuple[Any, ...]:
     t5 = np.exp(gamma * (-t4 + t2))
     t6 = t4 * gamma
     t7 = y * (-(t6 * t5) - np.exp(y * (f * (-1.0 - gamma)) - t6))
-    return t4 * t5, t7 / (1.0 + t3), (t1 >= -2.0) & (t1 >= -1.5) & (t6 <= 1e+16)
+    return t4 * t5, t7 / (1.0 + t3), t1 >= -2.0, (t1 >= -1.5) & (t6 <= 1e+16)
 
 
 def _usual(y: Array, f: Array, gamma: Array) -> Any:

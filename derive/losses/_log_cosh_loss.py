@@ -5,7 +5,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 1.44 ULP at y = 0.990572, f = -1.34
-    gradient, float64: worst 3 ULP at y = -2.43739e-11, f = 0.111992
+    gradient, float64: worst 2 ULP at y = -0.00282739, f = 1.46989e-09
     hessian, float64: worst 3 ULP at y = -1.20049, f = -1.06451
 """
 
@@ -26,18 +26,18 @@ Array = NDArray[np.floating[Any]]
 _Piece = Callable[..., tuple[Any, ...]]
 
 
-_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
-
-
-_DOUBLE = np.dtype(np.float64)
-
-
 class _Plan(NamedTuple):
     first: _Piece  # run on every element
     usual: Callable[..., Any]  # where the inputs are finite and allowed
     check: Callable[..., None]  # raises if an input is not allowed
     pieces: tuple[tuple[_Piece, ...], ...]  # for each result, what to try on the other elements
     oscillates: bool = False  # growth at huge inputs is then no sign of an infinite limit
+
+
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
+
+
+_DOUBLE = np.dtype(np.float64)
 
 
 def _result_type(inputs: tuple[Any, ...]) -> np.dtype[Any]:
@@ -57,16 +57,15 @@ def _piecewise(pieces: tuple[_Piece, ...], inputs: list[Array]) -> Array:
 
 def _limit(pieces: tuple[_Piece, ...], inputs: list[Array], oscillates: bool) -> Array:
     """The limit at infinite inputs, from the trend between two huge ones; NaN if there is none."""
+    limits = np.finfo(inputs[0].dtype)
     near, far = (
         _piecewise(pieces, [np.where(np.isinf(x), np.sign(x) * size, x) for x in inputs])
-        for size in (1e150, 1e305)
+        for size in (float(limits.max) ** 0.487, float(limits.max) ** 0.99)
     )
-    trends = [
-        (far == near) | (abs(far / near - 1) < 1e-14),
-        abs(far) < 1e-10 * abs(near),
-        (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0),
-    ]
-    return np.select(trends, [far, 0.0, far * np.inf], np.nan)
+    settles = (far == near) | (abs(far / near - 1) < 45 * limits.eps)
+    grows = (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0)
+    vanishes = abs(far) < limits.eps**0.64 * abs(near)
+    return np.where(settles, far, np.where(vanishes, 0.0, np.where(grows, far * np.inf, np.nan)))
 
 
 def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
@@ -77,16 +76,16 @@ def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
 
 def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
     """Run the first piece on everything, then mend the elements where it does not hold."""
-    *results, holds = plan.first(*inputs)
-    usual = plan.usual(*inputs)
-    for output, result in zip(outputs, results, strict=True):
+    results, usual = plan.first(*inputs), plan.usual(*inputs)
+    masks, settled = results[len(outputs) :], usual
+    for output, result, holds in zip(outputs, results, masks, strict=False):
         output[...] = result
-    if np.count_nonzero(usual if holds is True else usual & holds) == len(usual):
+        settled = settled if holds is True else settled & holds
+    if np.count_nonzero(settled) == len(usual):
         return
-    if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
-        chosen = [x[rest] for x in inputs]
-        for output, pieces in zip(outputs, plan.pieces, strict=True):
-            output[rest] = _piecewise(pieces[len(outputs) == 1 :], chosen)
+    for output, holds, pieces in zip(outputs, masks, plan.pieces, strict=True):
+        if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
+            output[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
     if (rest := (~usual).nonzero()[0]).size:
         for output, result in zip(outputs, _unusual(plan, [x[rest] for x in inputs]), strict=True):
             output[rest] = result
@@ -95,7 +94,7 @@ def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
 @np.errstate(all="ignore")
 def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[Any, ...]:
     """Apply a plan as a ufunc would be applied. The arithmetic is always in float64."""
-    shape = getattr(inputs[0], "shape", ())
+    shape: tuple[int, ...] = getattr(inputs[0], "shape", ())
     if len(shape) == 1 and shape[0] <= _BLOCK and out[0] is out[-1] is None:
         for x in inputs:
             if type(x) is not np.ndarray or x.dtype is not _DOUBLE or x.shape != shape:
@@ -129,20 +128,19 @@ def _value_3(y: Array, f: Array) -> tuple[Any, ...]:
 
 
 def _gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y - f
-    t2 = np.exp(2.0 * t1)
-    return (1.0 - t2) / (1.0 + t2), (t1 <= 1.2) & (np.abs(t1) > 0.1)
+    t1 = f - y
+    return 1.0 / np.cosh(t1) * np.sinh(t1), np.abs(t1) <= 709.0
 
 
 def _gradient_2(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = y - f
-    t2 = np.exp(-(2.0 * t1))
-    return -((1.0 - t2) / (1.0 + t2)), t1 > 0.4
+    t1 = 2.0 * y - 2.0 * f
+    t2 = np.exp(t1)
+    return (1.0 - t2) / (1.0 + t2), t1 <= 0.0
 
 
 def _gradient_3(y: Array, f: Array) -> tuple[Any, ...]:
-    t1 = f - y
-    return 1.0 / np.cosh(t1) * np.sinh(t1), True
+    t1 = np.exp(2.0 * f - 2.0 * y)
+    return -((1.0 - t1) / (1.0 + t1)), True
 
 
 def _hessian_1(y: Array, f: Array) -> tuple[Any, ...]:
@@ -163,9 +161,7 @@ def _mean_1(f: Array) -> tuple[Any, ...]:
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = f - y
     t2 = np.log1p(0.5 * (np.expm1(t1) ** 2 * np.exp(-t1)))
-    t3 = y - f
-    t4 = np.exp(2.0 * t3)
-    return t2, (1.0 - t4) / (1.0 + t4), (t2 <= 1e+60) & (t3 <= 1.2) & (np.abs(t3) > 0.1)
+    return t2, 1.0 / np.cosh(t1) * np.sinh(t1), t2 <= 1e+60, np.abs(t1) <= 709.0
 
 
 def _usual(y: Array, f: Array) -> Any:

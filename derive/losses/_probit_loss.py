@@ -7,7 +7,7 @@ first of its numbered functions whose test holds, and each of those is proved eq
 Errors measured against ball arithmetic, in ULP over the condition number:
     value, float64: worst 6 ULP at y = 1, f = 0.376805
     gradient, float64: worst 3 ULP at y = -1, f = -0.00263502
-    hessian, float64: worst 14 ULP at y = 1, f = -1.93833
+    hessian, float64: worst 9 ULP at y = -1, f = 1
 """
 
 # derive: {"target": "probit_loss", "backend": "numpy", "fingerprint": "bc9099dbef7a104a"}
@@ -20,106 +20,6 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 import scipy
 from numpy.typing import ArrayLike, NDArray
-
-Array = NDArray[np.floating[Any]]
-
-
-_Piece = Callable[..., tuple[Any, ...]]
-
-
-_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
-
-
-_DOUBLE = np.dtype(np.float64)
-
-
-class _Plan(NamedTuple):
-    first: _Piece  # run on every element
-    usual: Callable[..., Any]  # where the inputs are finite and allowed
-    check: Callable[..., None]  # raises if an input is not allowed
-    pieces: tuple[tuple[_Piece, ...], ...]  # for each result, what to try on the other elements
-    oscillates: bool = False  # growth at huge inputs is then no sign of an infinite limit
-
-
-def _result_type(inputs: tuple[Any, ...]) -> np.dtype[Any]:
-    """The widest type among the floating-point arrays; plain numbers and integers follow it."""
-    types = [np.asarray(x).dtype for x in inputs if type(x) not in (int, float)]
-    return max((t for t in types if t.kind == "f" and t.itemsize <= 8), default=_DOUBLE)
-
-
-def _require(holds: Any, message: str, **inputs: Any) -> None:
-    for x in inputs.values():
-        holds = holds | np.isnan(x)
-    if not np.all(holds):
-        at = np.argmin(holds)
-        raise ValueError(message.format(", ".join(f"{k} = {x[at]}" for k, x in inputs.items())))
-
-
-def _piecewise(pieces: tuple[_Piece, ...], inputs: list[Array]) -> Array:
-    """Each element from the first piece that holds there."""
-    result = np.empty(len(inputs[0]))
-    result[:], holds = pieces[0](*inputs)
-    if len(pieces) > 1 and (rest := (~holds).nonzero()[0]).size:
-        result[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
-    return result
-
-
-def _limit(pieces: tuple[_Piece, ...], inputs: list[Array], oscillates: bool) -> Array:
-    """The limit at infinite inputs, from the trend between two huge ones; NaN if there is none."""
-    near, far = (
-        _piecewise(pieces, [np.where(np.isinf(x), np.sign(x) * size, x) for x in inputs])
-        for size in (1e150, 1e305)
-    )
-    trends = [
-        (far == near) | (abs(far / near - 1) < 1e-14),
-        abs(far) < 1e-10 * abs(near),
-        (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0),
-    ]
-    return np.select(trends, [far, 0.0, far * np.inf], np.nan)
-
-
-def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
-    plan.check(*inputs)
-    results = [_limit(pieces, inputs, plan.oscillates) for pieces in plan.pieces]
-    return [np.where(np.isnan(inputs).any(axis=0), np.nan, result) for result in results]
-
-
-def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
-    """Run the first piece on everything, then mend the elements where it does not hold."""
-    *results, holds = plan.first(*inputs)
-    usual = plan.usual(*inputs)
-    for output, result in zip(outputs, results, strict=True):
-        output[...] = result
-    if np.count_nonzero(usual if holds is True else usual & holds) == len(usual):
-        return
-    if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
-        chosen = [x[rest] for x in inputs]
-        for output, pieces in zip(outputs, plan.pieces, strict=True):
-            output[rest] = _piecewise(pieces[len(outputs) == 1 :], chosen)
-    if (rest := (~usual).nonzero()[0]).size:
-        for output, result in zip(outputs, _unusual(plan, [x[rest] for x in inputs]), strict=True):
-            output[rest] = result
-
-
-@np.errstate(all="ignore")
-def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[Any, ...]:
-    """Apply a plan as a ufunc would be applied. The arithmetic is always in float64."""
-    shape = getattr(inputs[0], "shape", ())
-    if len(shape) == 1 and shape[0] <= _BLOCK and out[0] is out[-1] is None:
-        for x in inputs:
-            if type(x) is not np.ndarray or x.dtype is not _DOUBLE or x.shape != shape:
-                break
-        else:  # one plain block, for which an iterator would cost more than the work
-            _block(plan, inputs, outputs := [np.empty(shape) for _ in out])
-            return tuple(outputs)
-    flags: Any = ["external_loop", "buffered", "zerosize_ok", "copy_if_overlap"]
-    modes: Any = [["readonly"]] * len(inputs) + [["writeonly", "allocate"]] * len(out)
-    types = [_DOUBLE] * len(inputs) + [_result_type(inputs)] * len(out)
-    with np.nditer([*inputs, *out], flags, modes, types, "K", "same_kind", buffersize=_BLOCK) as it:
-        for block in it:
-            _block(plan, block[: len(inputs)], block[len(inputs) :])
-        made = it.operands[len(inputs) :]
-    return tuple(new[()] if given is None else given for new, given in zip(made, out, strict=True))
 
 
 def _polynomial(z: Any, coefficients: tuple[float, ...]) -> Any:
@@ -148,7 +48,7 @@ def _scaled(exponent: Any, bases: tuple[Any, ...], powers: tuple[int, ...]) -> A
         mantissa, shift = np.frexp(base)
         digits = digits * mantissa**power if power > 0 else digits / mantissa**-power
         twos = twos + shift * power
-    return np.ldexp(digits, twos.astype(np.int32))
+    return np.ldexp(digits, np.astype(twos, np.int32))
 
 
 _ERFCX = (
@@ -170,6 +70,106 @@ def _erfcx(x: Any) -> Any:
     return sign * right + (1.0 - sign) * np.exp(np.minimum(x, 0.0) ** 2)
 
 
+Array = NDArray[np.floating[Any]]
+
+
+_Piece = Callable[..., tuple[Any, ...]]
+
+
+class _Plan(NamedTuple):
+    first: _Piece  # run on every element
+    usual: Callable[..., Any]  # where the inputs are finite and allowed
+    check: Callable[..., None]  # raises if an input is not allowed
+    pieces: tuple[tuple[_Piece, ...], ...]  # for each result, what to try on the other elements
+    oscillates: bool = False  # growth at huge inputs is then no sign of an infinite limit
+
+
+def _require(holds: Any, message: str, **inputs: Any) -> None:
+    for x in inputs.values():
+        holds = holds | np.isnan(x)
+    if not np.all(holds):
+        at = np.argmin(holds)
+        raise ValueError(message.format(", ".join(f"{k} = {x[at]}" for k, x in inputs.items())))
+
+
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
+
+
+_DOUBLE = np.dtype(np.float64)
+
+
+def _result_type(inputs: tuple[Any, ...]) -> np.dtype[Any]:
+    """The widest type among the floating-point arrays; plain numbers and integers follow it."""
+    types = [np.asarray(x).dtype for x in inputs if type(x) not in (int, float)]
+    return max((t for t in types if t.kind == "f" and t.itemsize <= 8), default=_DOUBLE)
+
+
+def _piecewise(pieces: tuple[_Piece, ...], inputs: list[Array]) -> Array:
+    """Each element from the first piece that holds there."""
+    result = np.empty(len(inputs[0]))
+    result[:], holds = pieces[0](*inputs)
+    if len(pieces) > 1 and (rest := (~holds).nonzero()[0]).size:
+        result[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
+    return result
+
+
+def _limit(pieces: tuple[_Piece, ...], inputs: list[Array], oscillates: bool) -> Array:
+    """The limit at infinite inputs, from the trend between two huge ones; NaN if there is none."""
+    limits = np.finfo(inputs[0].dtype)
+    near, far = (
+        _piecewise(pieces, [np.where(np.isinf(x), np.sign(x) * size, x) for x in inputs])
+        for size in (float(limits.max) ** 0.487, float(limits.max) ** 0.99)
+    )
+    settles = (far == near) | (abs(far / near - 1) < 45 * limits.eps)
+    grows = (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0)
+    vanishes = abs(far) < limits.eps**0.64 * abs(near)
+    return np.where(settles, far, np.where(vanishes, 0.0, np.where(grows, far * np.inf, np.nan)))
+
+
+def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
+    plan.check(*inputs)
+    results = [_limit(pieces, inputs, plan.oscillates) for pieces in plan.pieces]
+    return [np.where(np.isnan(inputs).any(axis=0), np.nan, result) for result in results]
+
+
+def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
+    """Run the first piece on everything, then mend the elements where it does not hold."""
+    results, usual = plan.first(*inputs), plan.usual(*inputs)
+    masks, settled = results[len(outputs) :], usual
+    for output, result, holds in zip(outputs, results, masks, strict=False):
+        output[...] = result
+        settled = settled if holds is True else settled & holds
+    if np.count_nonzero(settled) == len(usual):
+        return
+    for output, holds, pieces in zip(outputs, masks, plan.pieces, strict=True):
+        if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
+            output[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
+    if (rest := (~usual).nonzero()[0]).size:
+        for output, result in zip(outputs, _unusual(plan, [x[rest] for x in inputs]), strict=True):
+            output[rest] = result
+
+
+@np.errstate(all="ignore")
+def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Apply a plan as a ufunc would be applied. The arithmetic is always in float64."""
+    shape: tuple[int, ...] = getattr(inputs[0], "shape", ())
+    if len(shape) == 1 and shape[0] <= _BLOCK and out[0] is out[-1] is None:
+        for x in inputs:
+            if type(x) is not np.ndarray or x.dtype is not _DOUBLE or x.shape != shape:
+                break
+        else:  # one plain block, for which an iterator would cost more than the work
+            _block(plan, inputs, outputs := [np.empty(shape) for _ in out])
+            return tuple(outputs)
+    flags: Any = ["external_loop", "buffered", "zerosize_ok", "copy_if_overlap"]
+    modes: Any = [["readonly"]] * len(inputs) + [["writeonly", "allocate"]] * len(out)
+    types = [_DOUBLE] * len(inputs) + [_result_type(inputs)] * len(out)
+    with np.nditer([*inputs, *out], flags, modes, types, "K", "same_kind", buffersize=_BLOCK) as it:
+        for block in it:
+            _block(plan, block[: len(inputs)], block[len(inputs) :])
+        made = it.operands[len(inputs) :]
+    return tuple(new[()] if given is None else given for new, given in zip(made, out, strict=True))
+
+
 _SERIES_1 = (
     1.0, -0.5, 0.3333333333333333, -0.25, 0.2, -0.16666666666666666, 0.14285714285714285, -0.125,
     0.1111111111111111, -0.1, 0.09090909090909091, -0.08333333333333333, 0.07692307692307693,
@@ -185,7 +185,15 @@ _SERIES_2 = (
     34.5, 35.0, 35.5, 36.0, 36.5, 37.0, 37.5, 38.0, 38.5, 39.0, 39.5, 40.0, 40.5, 41.0, 41.5, 42.0,
     42.5, 43.0, 43.5, 44.0, 44.5, 45.0, 45.5, 46.0, 46.5, 47.0, 47.5, 48.0, 48.5, 49.0, 49.5, 50.0,
     50.5, 51.0, 51.5, 52.0, 52.5, 53.0, 53.5, 54.0, 54.5, 55.0, 55.5, 56.0, 56.5, 57.0, 57.5, 58.0,
-    58.5, 59.0, 59.5, 60.0, 60.5, 61.0, 61.5, 62.0, 62.5, 63.0, 63.5, 64.0, 64.5,
+    58.5, 59.0, 59.5, 60.0, 60.5, 61.0, 61.5, 62.0, 62.5, 63.0, 63.5, 64.0, 64.5, 65.0, 65.5, 66.0,
+    66.5, 67.0, 67.5, 68.0, 68.5, 69.0, 69.5, 70.0, 70.5, 71.0, 71.5, 72.0, 72.5, 73.0, 73.5, 74.0,
+    74.5, 75.0, 75.5, 76.0, 76.5, 77.0, 77.5, 78.0, 78.5, 79.0, 79.5, 80.0, 80.5, 81.0, 81.5, 82.0,
+    82.5, 83.0, 83.5, 84.0, 84.5, 85.0, 85.5, 86.0, 86.5, 87.0, 87.5, 88.0, 88.5, 89.0, 89.5, 90.0,
+    90.5, 91.0, 91.5, 92.0, 92.5, 93.0, 93.5, 94.0, 94.5, 95.0, 95.5, 96.0, 96.5, 97.0, 97.5, 98.0,
+    98.5, 99.0, 99.5, 100.0, 100.5, 101.0, 101.5, 102.0, 102.5, 103.0, 103.5, 104.0, 104.5, 105.0,
+    105.5, 106.0, 106.5, 107.0, 107.5, 108.0, 108.5, 109.0, 109.5, 110.0, 110.5, 111.0, 111.5,
+    112.0, 112.5, 113.0, 113.5, 114.0, 114.5, 115.0, 115.5, 116.0, 116.5, 117.0, 117.5, 118.0,
+    118.5, 119.0,
 )  # fmt: skip
 
 
@@ -229,17 +237,14 @@ def _hessian_1(y: Array, f: Array) -> tuple[Any, ...]:
     t2 = 0.7071067811865476 * t1
     t3 = _erfcx(-t2)
     t4 = 0.7978845608028654 * t1
-    t5 = (0.6366197723675814 / t3 + t4) / t3
-    return t5, (t4 <= 30.0) & (np.abs(f) <= 600.0) & (t2 >= -1.5)
+    return (0.6366197723675814 / t3 + t4) / t3, (t4 <= 30.0) & (t2 >= -1.0)
 
 
 def _hessian_2(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = -(0.7071067811865476 * (y * f))
     t2 = 1.0 / t1 ** 2
     t3 = _fraction(t2, _SERIES_2)
-    t4 = 1.0 + 0.5 * t2 / t3
-    t5 = _erfcx(t1)
-    return _scaled(0.0, (0.6366197723675814, t4, t3, t5, f), (1, -1, -1, -2, -2)), t1 >= 1.42
+    return (1.0 + 0.5 * t2 / t3) / t3, t1 >= 1.0
 
 
 def _hessian_3(y: Array, f: Array) -> tuple[Any, ...]:
@@ -268,7 +273,7 @@ def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = 0.7071067811865476 * (y * f)
     t2 = _erfcx(-t1)
     t3 = 0.5 * f ** 2 - np.log(0.5 * t2)
-    return t3, -(0.7978845608028654 * y / t2), (t1 <= 0.35) & (np.abs(f) <= 1e+150)
+    return t3, -(0.7978845608028654 * y / t2), (t1 <= 0.35) & (np.abs(f) <= 1e+150), True
 
 
 def _usual(y: Array, f: Array) -> Any:

@@ -20,16 +20,19 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+
+def _where(test: Any, chosen: Any, other: Any) -> Any:
+    """np.where for float64, with no branch to mispredict."""
+    if np.size(test) < 1000:
+        return np.where(test, chosen, other)
+    a, b = np.asarray(chosen).view(np.int64), np.asarray(other).view(np.int64)
+    return ((a ^ b) * test ^ b).view(np.float64)
+
+
 Array = NDArray[np.floating[Any]]
 
 
 _Piece = Callable[..., tuple[Any, ...]]
-
-
-_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
-
-
-_DOUBLE = np.dtype(np.float64)
 
 
 class _Plan(NamedTuple):
@@ -40,18 +43,24 @@ class _Plan(NamedTuple):
     oscillates: bool = False  # growth at huge inputs is then no sign of an infinite limit
 
 
-def _result_type(inputs: tuple[Any, ...]) -> np.dtype[Any]:
-    """The widest type among the floating-point arrays; plain numbers and integers follow it."""
-    types = [np.asarray(x).dtype for x in inputs if type(x) not in (int, float)]
-    return max((t for t in types if t.kind == "f" and t.itemsize <= 8), default=_DOUBLE)
-
-
 def _require(holds: Any, message: str, **inputs: Any) -> None:
     for x in inputs.values():
         holds = holds | np.isnan(x)
     if not np.all(holds):
         at = np.argmin(holds)
         raise ValueError(message.format(", ".join(f"{k} = {x[at]}" for k, x in inputs.items())))
+
+
+_BLOCK = 12_000  # elements at a time, so that intermediate results stay in the cache
+
+
+_DOUBLE = np.dtype(np.float64)
+
+
+def _result_type(inputs: tuple[Any, ...]) -> np.dtype[Any]:
+    """The widest type among the floating-point arrays; plain numbers and integers follow it."""
+    types = [np.asarray(x).dtype for x in inputs if type(x) not in (int, float)]
+    return max((t for t in types if t.kind == "f" and t.itemsize <= 8), default=_DOUBLE)
 
 
 def _piecewise(pieces: tuple[_Piece, ...], inputs: list[Array]) -> Array:
@@ -65,16 +74,15 @@ def _piecewise(pieces: tuple[_Piece, ...], inputs: list[Array]) -> Array:
 
 def _limit(pieces: tuple[_Piece, ...], inputs: list[Array], oscillates: bool) -> Array:
     """The limit at infinite inputs, from the trend between two huge ones; NaN if there is none."""
+    limits = np.finfo(inputs[0].dtype)
     near, far = (
         _piecewise(pieces, [np.where(np.isinf(x), np.sign(x) * size, x) for x in inputs])
-        for size in (1e150, 1e305)
+        for size in (float(limits.max) ** 0.487, float(limits.max) ** 0.99)
     )
-    trends = [
-        (far == near) | (abs(far / near - 1) < 1e-14),
-        abs(far) < 1e-10 * abs(near),
-        (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0),
-    ]
-    return np.select(trends, [far, 0.0, far * np.inf], np.nan)
+    settles = (far == near) | (abs(far / near - 1) < 45 * limits.eps)
+    grows = (far / near > 1.5) & (not oscillates) | np.isinf(far) & (far * near > 0)
+    vanishes = abs(far) < limits.eps**0.64 * abs(near)
+    return np.where(settles, far, np.where(vanishes, 0.0, np.where(grows, far * np.inf, np.nan)))
 
 
 def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
@@ -85,16 +93,16 @@ def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
 
 def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
     """Run the first piece on everything, then mend the elements where it does not hold."""
-    *results, holds = plan.first(*inputs)
-    usual = plan.usual(*inputs)
-    for output, result in zip(outputs, results, strict=True):
+    results, usual = plan.first(*inputs), plan.usual(*inputs)
+    masks, settled = results[len(outputs) :], usual
+    for output, result, holds in zip(outputs, results, masks, strict=False):
         output[...] = result
-    if np.count_nonzero(usual if holds is True else usual & holds) == len(usual):
+        settled = settled if holds is True else settled & holds
+    if np.count_nonzero(settled) == len(usual):
         return
-    if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
-        chosen = [x[rest] for x in inputs]
-        for output, pieces in zip(outputs, plan.pieces, strict=True):
-            output[rest] = _piecewise(pieces[len(outputs) == 1 :], chosen)
+    for output, holds, pieces in zip(outputs, masks, plan.pieces, strict=True):
+        if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
+            output[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
     if (rest := (~usual).nonzero()[0]).size:
         for output, result in zip(outputs, _unusual(plan, [x[rest] for x in inputs]), strict=True):
             output[rest] = result
@@ -103,7 +111,7 @@ def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
 @np.errstate(all="ignore")
 def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[Any, ...]:
     """Apply a plan as a ufunc would be applied. The arithmetic is always in float64."""
-    shape = getattr(inputs[0], "shape", ())
+    shape: tuple[int, ...] = getattr(inputs[0], "shape", ())
     if len(shape) == 1 and shape[0] <= _BLOCK and out[0] is out[-1] is None:
         for x in inputs:
             if type(x) is not np.ndarray or x.dtype is not _DOUBLE or x.shape != shape:
@@ -119,14 +127,6 @@ def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[An
             _block(plan, block[: len(inputs)], block[len(inputs) :])
         made = it.operands[len(inputs) :]
     return tuple(new[()] if given is None else given for new, given in zip(made, out, strict=True))
-
-
-def _where(test: Any, chosen: Any, other: Any) -> Any:
-    """np.where for float64, with no branch to mispredict."""
-    if np.size(test) < 1000:
-        return np.where(test, chosen, other)
-    a, b = np.asarray(chosen).view(np.int64), np.asarray(other).view(np.int64)
-    return ((a ^ b) * test ^ b).view(np.float64)
 
 
 def _value_1(y: Array, f: Array) -> tuple[Any, ...]:
@@ -147,7 +147,7 @@ def _hessian_1(y: Array, f: Array) -> tuple[Any, ...]:
 def _value_and_gradient_1(y: Array, f: Array) -> tuple[Any, ...]:
     t1 = 1.0 - y * f
     t2 = np.maximum(0.0, t1)
-    return t2 ** 2, 2.0 * t2 * _where(t1 <= 0.0, 0.0, -y), True
+    return t2 ** 2, 2.0 * t2 * _where(t1 <= 0.0, 0.0, -y), True, True
 
 
 def _usual(y: Array, f: Array) -> Any:

@@ -44,7 +44,7 @@ def pieces(program: Program, writer: Writer) -> Iterator[str]:
             results = [piece.form, piece.guard]
             yield writer.function(f"_{output}_{number}", program.inputs(output), results, "Array")
     first = [program.outputs[output][0] for output in FUSED]
-    results = [*(piece.form for piece in first), all_of(*(piece.guard for piece in first))]
+    results = [*(piece.form for piece in first), *(piece.guard for piece in first)]
     yield writer.function("_value_and_gradient_1", program.problem.variables, results, "Array")
 
 

@@ -173,6 +173,7 @@ def attributes(program: Program) -> list[str]:
         f"name = {quoted(problem.name)}",
         f"formula = {quoted(str(problem.formula))}",
         f"args = {tuple(names[name] for name in problem.args)!r}".replace("'", '"'),
+        f'wrt = "{names[problem.wrt]}"',
         f"parameters: ClassVar[dict[str, float]] = {defaults!r}".replace("'", '"'),
         f"labels = {problem.choices.get(problem.args[0])!r}",
         f"label_bounds = ({bounds})",

@@ -78,10 +78,10 @@ RULES = (
     Rule("erfc(x)", "exp(-x**2)*erfcx(x)", "x > 1/2", always=True),
     Rule("erfc(x)", "2 - erfc(-x)", "x < -1/2"),
     Rule("erfc(x)", "1 - erf(x)"),
-    Rule("erfcx(x)", "1/(sqrt(pi)*x*erfc_tail(0, x))", "x > 1.42"),
+    Rule("erfcx(x)", "1/(sqrt(pi)*x*erfc_tail(0, x))", "x > 1"),
 
+    Rule("gamma(x)", "gamma(x + 1)/x", "-1 < x < 1/4", always=True),
     Rule("gamma(x)", "exp(loggamma(x))", valid="x > 0", always=True),
-    Rule("gamma(x)", "gamma(x + 1)/x", "x > -1"),
     Rule("loggamma(x + h)", "loggamma(x + h - 1) + log(x + h - 1)", _WHOLE_STEP, "x + h > 1"),
     _by_slope("loggamma", _BEFORE_STIRLING),
     Rule("loggamma(x)", "loggamma(x + 1) - log(x)", "x < 1/2"),

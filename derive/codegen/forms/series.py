@@ -66,7 +66,7 @@ SERIES = {
     "erf_tail": Series("sqrt(pi)*erf(x)/(2*x)", "x**2",
                        lambda k: _F((-1) ** k, factorial(k) * (2 * k + 1)), 1),
     "erfc_tail": Series("sqrt(pi)*x*exp(x**2)*erfc(x)", "1/x**2",
-                        lambda k: _F((-1) ** k * factorial(2 * k), 4**k * factorial(k)), 0.5, True),
+                        lambda k: _F((-1) ** k * factorial(2 * k), 4**k * factorial(k)), 1, True),
     "loggamma_tail": Series("12*x*(loggamma(x) - (x - 1/2)*log(x) + x - log(2*pi)/2)", "1/x**2",
                             lambda k: 6 * _bernoulli(k) / ((k + 1) * (2 * k + 1)), 1 / 12, True),
     "digamma_tail": Series("12*x**2*(log(x) - 1/(2*x) - polygamma(0, x))", "1/x**2",

@@ -1,6 +1,6 @@
 """How the pieces of a program are run on NumPy arrays.
 
-A piece is a function of arrays that returns its results, then a mask of where they hold.
+A piece is a function of arrays that returns its results, then for each a mask of where it holds.
 """
 
 from collections.abc import Callable
@@ -67,16 +67,16 @@ def _unusual(plan: _Plan, inputs: list[Array]) -> list[Array]:
 
 def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
     """Run the first piece on everything, then mend the elements where it does not hold."""
-    *results, holds = plan.first(*inputs)
-    usual = plan.usual(*inputs)
-    for output, result in zip(outputs, results, strict=True):
+    results, usual = plan.first(*inputs), plan.usual(*inputs)
+    masks, settled = results[len(outputs) :], usual
+    for output, result, holds in zip(outputs, results, masks, strict=False):
         output[...] = result
-    if np.count_nonzero(usual if holds is True else usual & holds) == len(usual):
+        settled = settled if holds is True else settled & holds
+    if np.count_nonzero(settled) == len(usual):
         return
-    if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
-        chosen = [x[rest] for x in inputs]
-        for output, pieces in zip(outputs, plan.pieces, strict=True):
-            output[rest] = _piecewise(pieces[len(outputs) == 1 :], chosen)
+    for output, holds, pieces in zip(outputs, masks, plan.pieces, strict=True):
+        if holds is not True and (rest := (usual & ~holds).nonzero()[0]).size:
+            output[rest] = _piecewise(pieces[1:], [x[rest] for x in inputs])
     if (rest := (~usual).nonzero()[0]).size:
         for output, result in zip(outputs, _unusual(plan, [x[rest] for x in inputs]), strict=True):
             output[rest] = result

@@ -70,10 +70,13 @@ def _zeta(s: int, x: Any) -> Any:
     return total
 
 
+_any = np.any  # a framework that traces has its own
+
+
 def _polygamma(order: float, x: Any) -> Any:
     s, sign = int(order) + 1, (-1) ** int(order)
     total = _zeta(s, np.abs(x) + (x < 0))
-    if np.any(x < 0):  # reflect
+    if _any(x < 0):  # reflect
         part = x - np.floor(x)
         period = _zeta(s, part) - sign * _zeta(s, np.ceil(x) - x)
         total = np.where(x < 0, period + sign * total, total)
