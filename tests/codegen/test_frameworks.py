@@ -101,3 +101,15 @@ def test_a_missing_package_is_named(monkeypatch):
     monkeypatch.setattr(backends, "find_spec", lambda name: None)
     with pytest.raises(InputError, match="pip install jax"):
         derive.compile("exp(x)", backend="jax")
+
+
+@pytest.mark.parametrize(
+    ("formula", "x", "slope"),
+    [
+        ("digamma(x)", -0.5, math.pi**2 / 2 + 4),
+        ("-log(erfc(x)/2)", 30.0, 60.0332964),
+    ],
+)
+def test_special_functions_under_tracing(framework, formula, x, slope):
+    gradient = framework.jit(framework.vmap(compiled(formula, framework.name).gradient))
+    assert float(gradient(framework.array([x]))[0]) == pytest.approx(slope, rel=1e-5)

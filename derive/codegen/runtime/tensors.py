@@ -22,6 +22,10 @@ class _Output(NamedTuple):
     oscillates: bool = False
 
 
+def _any(test: Any) -> bool:
+    return _known(test.any()) is not False
+
+
 def _require(holds: Any, message: str, **inputs: Any) -> None:
     for x in inputs.values():
         holds = holds | np.isnan(x)

@@ -41,13 +41,13 @@ np = SimpleNamespace(
     **{name: getattr(torch, name) for name in (
         "abs", "sign", "floor", "ceil", "sqrt", "exp", "expm1", "log", "log1p", "sin", "cos", "tan",
         "arcsin", "arccos", "arctan", "sinh", "cosh", "tanh", "arcsinh", "arccosh", "arctanh",
-        "isfinite", "isinf", "isnan", "frexp", "finfo", "broadcast_shapes", "nan", "inf",
+        "isfinite", "isinf", "isnan", "finfo", "broadcast_shapes", "nan", "inf",
     )},
     where=lambda test, a, b: torch.where(_tensor(test), _tensor(a), _tensor(b)),
     maximum=lambda a, b: torch.maximum(_tensor(a), _tensor(b)),
     minimum=lambda a, b: torch.minimum(_tensor(a), _tensor(b)),
     broadcast_to=lambda x, shape: _tensor(x).expand(shape).clone(),
-    any=lambda test: _known(test.any()) is not False,
+    frexp=lambda x: torch.frexp(_tensor(x)),
     astype=torch.Tensor.to, rint=torch.round, int32=torch.int32, ldexp=_ldexp, cbrt=_cbrt,
 )  # fmt: skip
 scipy = SimpleNamespace(
