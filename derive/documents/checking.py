@@ -1,11 +1,33 @@
 """Check documents: ask the workers about each relation, then let neighbouring steps speak."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 
 from derive.documents.questions import Judgement, Question
 from derive.documents.reading_order import Relation
+from derive.documents.sides import Side
 from derive.verify import TIME_LIMIT, Step, Stopped, Verdict, run_all, unchecked
+
+Passage = list[tuple[Relation, Judgement]]  # the relations of one formula
+
+
+def check(relations: list[Relation], time_limit: float = TIME_LIMIT) -> Iterator[Step]:
+    """One step for each relation, in order."""
+    questions = [relation.question for relation in relations if relation.question]
+    answers = run_all(_judge, questions, time_limit)
+    wrong: set[Side] = set()
+    for _, group in groupby(relations, key=lambda relation: id(relation.formula)):
+        passage = [(r, _settled(r, next(answers) if r.question else None)) for r in group]
+        for position, (relation, judgement) in enumerate(passage):
+            if judgement.suspicion is not None and _stands_out(passage, position):
+                judgement = Judgement(judgement.suspicion)
+            if (question := relation.question) and judgement.result.verdict is Verdict.REFUTED:
+                if wrong.intersection(question.premise or ()):  # *A slip is reported once.*
+                    reason = "it does not follow from the line before, which has a slip"
+                    judgement = Judgement(unchecked(relation.text, reason))
+                wrong.add(question.right)
+            yield _step(relation, judgement)
 
 
 def _judge(question: Question) -> Judgement:
@@ -14,57 +36,41 @@ def _judge(question: Question) -> Judgement:
     return judge(question)
 
 
-def check(relations: list[Relation], time_limit: float = TIME_LIMIT) -> Iterator[Step]:
-    """One step for each relation, in order."""
-    questions = [relation.question for relation in relations if relation.question]
-    answers = run_all(_judge, questions, time_limit)
-    passage: list[tuple[Relation, Judgement]] = []
-    for relation in relations:
-        if passage and relation.formula is not passage[0][0].formula:
-            yield from _steps(passage)
-            passage = []
-        passage.append((relation, _answer(relation, next(answers) if relation.question else None)))
-    yield from _steps(passage)
-
-
-def _answer(relation: Relation, answer: Judgement | Stopped | None) -> Judgement:
+def _settled(relation: Relation, answer: Judgement | Stopped | None) -> Judgement:
+    """A definition stays one unless its question has found a verdict."""
     if isinstance(answer, Stopped):
+        # A reading that the verifier refuses is our guess, and no fault in the user's input.
         bug = None if isinstance(answer.error, ValueError) else answer.error
-        return Judgement(unchecked(relation.text, answer.reason, bug))
-    if answer and answer.result.verdict is not Verdict.UNCHECKED:
+        answer = Judgement(unchecked(relation.text, answer.reason, bug))
+    if answer and (answer.result.verdict is not Verdict.UNCHECKED or answer.result.error):
         return answer
-    if answer is None:
-        assert relation.otherwise is not None
-        return Judgement(relation.otherwise)
-    is_given = relation.otherwise is not None and relation.otherwise.verdict is Verdict.GIVEN
-    result = relation.otherwise if is_given and relation.otherwise is not None else answer.result
-    return replace(answer, result=replace(result, claim=relation.text))
+    otherwise = relation.otherwise
+    if otherwise is not None and (answer is None or otherwise.verdict is Verdict.GIVEN):
+        return Judgement(otherwise, answer.suspicion if answer else None)
+    assert answer is not None
+    return replace(answer, result=replace(answer.result, claim=relation.text))
 
 
-def _steps(passage: list[tuple[Relation, Judgement]]) -> Iterable[Step]:
-    for position, (relation, judgement) in enumerate(passage):
-        result = judgement.result
-        if judgement.suspicion is not None and _is_confirmed(passage, position):
-            result = judgement.suspicion
-        formula = relation.formula
-        is_read = not isinstance(result.claim, str)
-        yield Step(
-            result,
-            file=formula.file,
-            line=relation.line,
-            cell=formula.cell,
-            source=relation.text if is_read else None,
-            fixes=judgement.fixes,
-        )
-
-
-def _is_confirmed(passage: list[tuple[Relation, Judgement]], position: int) -> bool:
-    """*A step that fails between steps that hold is a slip.*"""
+def _stands_out(passage: Passage, position: int) -> bool:
+    """*A step that fails beside steps that hold is a slip.*"""
     question = passage[position][0].question
-    before, after = passage[max(0, position - 1) : position], passage[position + 1 : position + 2]
-    if question and question.follows:
-        return any(judgement.is_solved for _, judgement in (*before, *after))
+    assert question is not None
+    neighbours = passage[max(0, position - 1) : position] + passage[position + 1 : position + 2]
+    if question.follows:
+        return any(judgement.is_solved for _, judgement in neighbours)
     return any(
-        question and other.question and other.question.clock == question.clock and judgement.holds
-        for other, judgement in (*before, *after)
+        other.question and other.question.clock == question.clock and judgement.holds
+        for other, judgement in neighbours
+    )
+
+
+def _step(relation: Relation, judgement: Judgement) -> Step:
+    is_read = not isinstance(judgement.result.claim, str)
+    return Step(
+        judgement.result,
+        file=relation.formula.file,
+        line=relation.line,
+        cell=relation.formula.cell,
+        source=relation.text if is_read else None,
+        fixes=judgement.fixes,
     )

@@ -24,7 +24,7 @@ from derive.language.expression import (
     walk,
 )
 from derive.language.latex.arrays import is_identity
-from derive.language.latex.drafts import family, head_of, placed, rebuilt, unplaced
+from derive.language.latex.drafts import UNSAID, family, head_of, placed, rebuilt, unplaced
 from derive.language.latex.notation import Doubt
 
 MAX_NODES = 300  # that unfolding may add to a step
@@ -92,15 +92,18 @@ class Definition:
         is_number = family(self.left) and self.value and not stems(self.value.read())
         return self.is_reversed or bool(is_number)
 
+    @property
+    def arguments(self) -> tuple[Expr, ...]:
+        return tuple(map(unplaced, self.left.children)) if isinstance(self.left, Call) else ()
+
     @cached_property
     def parameters(self) -> frozenset[str]:
         body = self.value.read() if self.value else self.left
         indices = {n for node in walk(body) for n in _subscripts(node)} | _COUNTERS
         own = {name for node in walk(self.left) for name in _subscripts(node)}
-        arguments = self.left.children if isinstance(self.left, Call) else ()
         # The p of H(p) = -sum p(x) log p(x) is no number, and nothing can be put in its place.
         values = body.names - {node.name for node in walk(body) if isinstance(node, Call)}
-        symbols = {argument.name for argument in arguments if isinstance(argument, Var)}
+        symbols = {argument.name for argument in self.arguments if isinstance(argument, Var)}
         return frozenset(own & indices & set("ijklmt") | symbols & values)
 
     def stretched(self) -> "Definition | None":
@@ -214,6 +217,9 @@ class Unfolder:
                     return placed(visit(value, bound, (*trail, definition), varying), node.span)
             head, children = head_of(node), list(node.children)
             if head in BINDERS | DERIVATIVES:
+                if children[1] == UNSAID and (function := self.lookup(children[0])):
+                    only, *others = function[0].arguments or (UNSAID,)
+                    children[1] = UNSAID if others else only
                 target = children[1]
                 own = {leading_name(target)} if family(target) else target.names
                 children[0] = visit(children[0], bound | own, trail, varying or head in DERIVATIVES)

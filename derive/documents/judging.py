@@ -12,7 +12,7 @@ from derive.documents.questions import Judgement, Question, Role
 from derive.documents.readings import AS_BLENDED, AS_SCALARS, Reading, readings
 from derive.errors import InputError
 from derive.language.claim import Claim
-from derive.language.expression import Var, substitute
+from derive.language.expression import Var, app, substitute
 from derive.verify import Result, Verdict, at_best_tested, unchecked
 from derive.verify.decision import judged, sampled
 
@@ -32,7 +32,8 @@ def judge(question: Question) -> Judgement:
         failed.append([])
         for reading in _plausible(version, problems):
             if (result := _confirmed(question, reading)) is not None:
-                return Judgement(result, is_solved=version.role is Role.ROW)
+                disorder = _out_of_order(version, reading, failed[-1])
+                return disorder or Judgement(result, is_solved=version.role is Role.ROW)
             failed[-1].append(reading)
     for reading in _constrained(versions[0]):
         if (result := _confirmed(question, reading)) is not None:
@@ -67,8 +68,8 @@ def _plausible(question: Question, problems: list[str]) -> Iterator[Reading]:
     doubts = sorted({doubt for side in (*question.sides, *values) for doubt in side.noticed.doubts})
     for unusual in dict.fromkeys([*(frozenset([doubt]) for doubt in doubts), frozenset(doubts)]):
         for reading in readings(question, unusual) if unusual else ():
-            guesses = (f"with {doubt}" for doubt in sorted(unusual))
-            yield replace(reading, guesses=(*reading.guesses, *guesses), can_accuse=False)
+            guesses = (*reading.guesses, *(f"with {doubt}" for doubt in sorted(unusual)))
+            yield replace(reading, guesses=guesses, can_accuse=False)
 
 
 def _constrained(question: Question) -> Iterator[Reading]:
@@ -127,6 +128,23 @@ def _accused(question: Question, tried: list[Reading]) -> Judgement:
                 if result.verdict is not Verdict.REFUTED:
                     return Judgement(result)
     return weigh(question, suspects)
+
+
+def _out_of_order(question: Question, held: Reading, failed: list[Reading]) -> Judgement | None:
+    """A step that holds for numbers may still fail for matrices, even symmetric ones."""
+    facts, roles = question.facts, (Role.LINK, Role.LONE, Role.WORKED)
+    if held.guesses != (AS_SCALARS,) or not failed or question.role not in roles or question.doubt:
+        return None
+    reading, shapes = failed[-1], failed[-1].claim.domain.shapes
+    known = {name for name, shape in facts.shapes.items() if shape} | facts.bold
+    is_free = not (facts.equations or shapes.keys() & {d.name for d in facts.definitions})
+    if not (shapes and shapes.keys() <= known and is_free and reading.unfolded == held.unfolded):
+        return None
+    squares = ((name, shape[0]) for name, shape in shapes.items() if shape[:1] == shape[1:])
+    if holds(reading.claim.assuming(*(app("in", Var(n), app("Sym", d)) for n, d in squares))):
+        return None
+    judgement = weigh(question, [replace(reading, guesses=("as matrices that do not commute",))])
+    return judgement if judgement.result.verdict is Verdict.REFUTED else None
 
 
 def _never_varies(claim: Claim) -> bool:

@@ -32,8 +32,8 @@ from derive.numeric import screen
 
 Narrowed = Iterator[tuple[str, Claim]]
 
-_KINKED = {"Abs", "Max", "Min", "sign", "Piecewise"}
-_BRANCHED = _KINKED | {"sqrt", "asin", "acos", "atan"}
+_KINKED = {"Abs", "Max", "Min", "sign"}
+_BRANCHED = _KINKED | {"Piecewise", "sqrt", "asin", "acos", "atan"}
 _ANGLES = {"sin", "cos", "tan"}
 _DIMENSIONS = frozenset("nNdDkKmMpqrv")
 _BOUNDS = {"<", "<=", ">", ">=", "and"}
@@ -132,7 +132,8 @@ def _regions(claim: Claim) -> Narrowed:
     yield "if the variables are positive", above_zero
     yield "if the variables are small", where(above_zero, "<", Fraction(1, 2), numbers)
     yield "if the variables are large", where(free, ">", 3, numbers)
-    if statement.heads & _KINKED and all(power is not None for _, power in powers):
+    has_cases = "Piecewise" in statement.heads or any(power is None for _, power in powers)
+    if statement.heads & _KINKED and not has_cases:
         yield "if the variables are negative", where(free, "<", 0, numbers)
     parts = [node.args[0] for node in nodes(statement, "Abs", "sign")]
     parts += [node.args[0] - node.args[1] for node in nodes(statement, "Max", "Min")]

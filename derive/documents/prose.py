@@ -23,7 +23,8 @@ DOUBTFUL = _words(
     r"mistakes?|mistaken\w*|wrong\w*|incorrect\w*|false|fallacy|tempt\w+|misconception|pitfall"
     r"|naive\w*|not (?:true|hold|equal|valid|the case|the same|always|in general)|n't (?:true|hold)"
     r"|fails?|contradict\w+|absurd|nonsense|bogus|spot the|find the error|prove or disprove"
-    r"|idempotent|orthogonal|orthonormal|unitary|commute\w*|centred|centered|modulo|mod|boolean"
+    r"|idempotent|orthogonal|orthonormal|unitary|diagonal matri\w+"
+    r"|commute\w*|centred|centered|modulo|mod|boolean"
     r"|in binary|taylor|linearis\w+|lineariz\w+|roughly|integer division|rounded"
     r"|up to (?:an? |the )?(?:\w+ )?(?:constant|factor|sign|scal\w+)s?|proportional|approximate\w*"
     r"|(?:ignor|dropp?|omitt?|neglect|absorb|discard)(?:ing|ed|s)?|first[- ]order|floating"
@@ -42,8 +43,8 @@ SUPPOSING = _words(
 # The formula follows from what came before.
 CONCLUDING = _words(
     r"so|thus|therefore|hence|then|gives?|giving|yields?|yielding|becomes?|get|obtain\w*|have|find"
-    r"|follows|implies|simplif\w+|rearrang\w+|reduces?|rewrit\w+|finally|equivalently|leads?"
-    r"|also|daher|folgt|ergibt|donc|entonces|portanto|получаем|следовательно",
+    r"|follows|implies|simplif\w+|rearrang\w+|reduces?|rewrit\w+|solving(?: for)?|finally|leads?"
+    r"|equivalently|also|daher|folgt|ergibt|donc|entonces|portanto|получаем|следовательно",
     "因此|所以|可得|得到|得|则|則|故|即|于是|於是|从而|從而|よって|したがって",
 )
 RETRACTING = re.compile(
@@ -52,7 +53,7 @@ RETRACTING = re.compile(
     re.IGNORECASE,
 )
 SETTING_TO_ZERO = _words(r"zero|vanish\w*|to 0|stationary", "零|为0|為0|等于0")
-RANDOM = _words("random", "随机|隨機")
+CITING = _words("identity|identities|recall|the fact that", "恒等式|恆等式")
 
 _HEADING = re.compile(
     r"^#+ |\\(?:sub)*section|\\chapter|^\W*(?:\d+\.\*\*|Example|Exercise|Problem)", re.MULTILINE

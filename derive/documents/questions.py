@@ -40,7 +40,8 @@ class Question:
 
     @property
     def sides(self) -> tuple[Side, ...]:
-        return (self.left, self.right, *(self.premise or ()), *self.earlier)
+        premises = (*(self.premise or ()), *(self.earlier_premise or ()))
+        return (self.left, self.right, *premises, *self.earlier)
 
     def bypasses(self) -> list["Question"]:
         """*A slip is reported once*: a line that is right again matches one before the slip."""

@@ -103,6 +103,8 @@ class _Walker:
         own_words = " ".join(word for word in chain.joint.split() if word[0] != "\\")
         shares_lead = is_first or not (chain.is_row or chain.follows_arrow)
         cue = prose.latest_cue(own_words) or (prose.latest_cue(self.lead) if shares_lead else None)
+        if cue is None and is_first and prose.latest_cue(self.sentence) is prose.CONCLUDING:
+            cue = prose.CONCLUDING
         rest = "" if self.has_ended else prose.first_sentence(after)
         doubtful = prose.DOUBTFUL.search(f"{self.sentence} {rest}") or prose.RETRACTING.match(after)
         return Setting(
@@ -111,6 +113,7 @@ class _Walker:
             is_concluded=cue is prose.CONCLUDING or chain.follows_arrow,
             is_stated=self.part is prose.Part.THEOREM,
             in_proof=self.part is prose.Part.PROOF,
+            is_cited=bool(prose.CITING.search(self.lead)),
             sets_to_zero=bool(prose.SETTING_TO_ZERO.search(self.sentence)),
             doubt=f'the text says "{doubtful[0].split()[-1]}"' if doubtful else "",
             insisted="identity" in switches,

@@ -22,6 +22,7 @@ class Setting:
     is_concluded: bool
     is_stated: bool  # by a theorem, before its proof
     in_proof: bool
+    is_cited: bool  # as a known identity
     sets_to_zero: bool
     doubt: str
     insisted: bool
@@ -133,6 +134,8 @@ def _equating(
         return Meaning(condition, given="a condition" * is_assumed)
     if is_worked and not position:
         return Meaning(replace(question, role=Role.WORKED))
+    if is_lone and setting.is_cited and not setting.is_supposed:
+        return Meaning(question)
     if not is_lone:
         # In `a = b = 0`, the first sign may be a part of the condition.
         last = chain.first_run()[-1].draft

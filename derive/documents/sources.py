@@ -127,7 +127,7 @@ class _Reader:
         suffix = ".sty" if include.is_package else ".tex"
         relative = include.path.removesuffix(suffix) + suffix
         folders = (Path(self.document.name).parent, Path(name).parent)
-        path = next((p for folder in folders if os.path.isfile(p := folder / relative)), None)  # noqa: PTH113
+        path = next((p for folder in folders if (p := folder / relative).is_file()), None)
         if path is None:  # LaTeX finds it elsewhere, or it is a picture
             return
         included = self.document.included

@@ -135,19 +135,12 @@ def _is_open(token: Token) -> bool:
 def _glued(clauses: list[_Clause]) -> list[_Clause]:
     """Join each row that only continues the one before."""
     glued: list[_Clause] = []
-    for clause, following in zip(clauses, [*clauses[1:], None], strict=False):
-        if glued and _continues(glued[-1], clause, following):
+    for clause in clauses:
+        if glued and _continues(glued[-1], clause):
             if _is_open(last := glued[-1].tokens[-1]) and last.text == clause.tokens[0].text:
                 glued[-1].tokens.pop()  # a sign that is repeated across the break
             glued[-1].tokens.extend(clause.tokens)
-        elif (
-            glued
-            and not clause.has_relation
-            and _is_open(following.tokens[0] if following else clause.tokens[0])
-            and _is_remark(clause)
-        ):
-            continue
-        else:
+        elif clause.has_relation or not (glued and _is_remark(clause)):
             glued.append(clause)
     return glued
 
@@ -161,7 +154,7 @@ def _is_remark(clause: _Clause) -> bool:
     return "\\\\" not in aside and bool(ends) and (prose or bracketed or "&&" in ends)
 
 
-def _continues(previous: _Clause, clause: _Clause, following: _Clause | None) -> bool:
+def _continues(previous: _Clause, clause: _Clause) -> bool:
     first = clause.tokens[0]
     if clause.after(*ARROWS):
         return False

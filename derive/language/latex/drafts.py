@@ -6,6 +6,8 @@ from itertools import pairwise
 
 from derive.language.expression import App, Call, Expr, Span, Var, with_children
 
+UNSAID = Var("?")  # the variable of `\nabla f`, which only the definition of f can tell
+
 
 def placed(expr: Expr, span: Span | None) -> Expr:
     return expr if expr.span == span else replace(expr, span=span)

@@ -21,7 +21,7 @@ from derive.language.expression import (
 )
 from derive.language.latex import conditions, names
 from derive.language.latex.conditions import split
-from derive.language.latex.drafts import head_of, rewritten
+from derive.language.latex.drafts import UNSAID, head_of, rewritten
 from derive.language.latex.groups import Tokens
 from derive.language.latex.notation import Doubt
 from derive.language.latex.subscripts import flat_name
@@ -104,6 +104,8 @@ def _gradient(reader: Reader) -> Expr:
         target = reader.value_of(below)
     elif sign.text == r"\nabla" and isinstance(body, Call) and len(body.args) == 1:
         target = body.args[0]
+    elif sign.text == r"\nabla" and isinstance(body, Var) and reader.notation.values is not None:
+        target = UNSAID
     else:
         reader.fail(f"{sign.text} does not say by which variable", sign)
     if sign.text == r"\partial":
