@@ -37,9 +37,10 @@ def escape(text: str) -> str:
 def _character(character: str) -> str:
     if character in _MATHEMATICAL:
         return rf"\ensuremath{{{_MATHEMATICAL[character]}}}"
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    decomposed = unicodedata.normalize("NFD", character)
+    letter, mark = decomposed[0], decomposed[1:]
+    if letter.isascii() and mark in _ACCENTS:
+        return f"\\{_ACCENTS[mark]}{{{letter}}}"
     return _SPECIAL.get(character, character if character.isprintable() else "")
 
 
