@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from derive.language.expression import App, Expr, Var, joined, operands
+from derive.language.expression import INTEGERS, App, Expr, Var, app, joined, operands
 
 Shape = tuple[Expr, ...]
 _DECLARATIONS = {"random", "independent", "function"}
@@ -90,3 +90,9 @@ def paired(conditions: Iterable[Expr]) -> list[Expr]:
             case _:
                 result.append(condition)
     return result
+
+
+def index_range(index: Expr, low: Expr, high: Expr) -> list[Expr]:
+    """What holds of the index inside a sum or a product."""
+    ends = (app("<=", low, index), app("<=", index, high))
+    return [app("in", index, INTEGERS), *(end for end in ends if "oo" not in end.heads)]

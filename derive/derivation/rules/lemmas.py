@@ -8,6 +8,7 @@ from derive.derivation.rules.order import trends
 from derive.derivation.rules.terms import alike
 from derive.derivation.setting import Setting
 from derive.errors import InputError
+from derive.language.domain import index_range
 from derive.language.expression import (
     BINDERS,
     DERIVATIVES,
@@ -100,8 +101,7 @@ def for_every(binder: App, need: Need, setting: Setting) -> Need:
 def _range(head: str, variable: Var, limits: list[Expr]) -> list[Expr]:
     match head, limits:
         case "Sum" | "Product", [low, high]:
-            ends = [app("<=", low, variable), app("<=", variable, high)]
-            return [app("in", variable, INTEGERS), *(end for end in ends if "oo" not in end.heads)]
+            return index_range(variable, low, high)
         case "forall", _:
             return [app("in", variable, INTEGERS)]
         case "Integral", [low, high] if "oo" not in low.heads | high.heads:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from derive.language.domain import index_range
 from derive.language.expression import (
     ARITHMETIC,
-    INTEGERS,
     TRUE,
     App,
     Call,
@@ -117,11 +117,6 @@ def is_smooth(expr: Expr, variables: frozenset[str], case: Case, at: Expr | None
         case _:
             smooth = not isinstance(expr, App) or expr.head in ARITHMETIC
     return smooth and all(is_smooth(child, variables, case, at) for child in expr.children)
-
-
-def index_range(index: Expr, low: Expr, high: Expr) -> list[Expr]:
-    ends = (app("<=", low, index), app("<=", index, high))
-    return [app("in", index, INTEGERS), *(end for end in ends if "oo" not in end.heads)]
 
 
 def open_range(variable: Expr, low: Expr, high: Expr) -> list[Expr]:

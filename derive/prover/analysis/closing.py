@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from weakref import WeakKeyDictionary
 
-from derive.language.domain import Domain, is_declaration
+from derive.language.domain import Domain, index_range, is_declaration
 from derive.language.expression import (
     ARITHMETIC,
     INFINITY,
@@ -34,7 +34,7 @@ from derive.language.functions import FUNCTIONS
 from derive.language.meaning import constant
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.algebra.solver import Solver
-from derive.prover.analysis.branches import index_range, is_smooth, open_range
+from derive.prover.analysis.branches import is_smooth, open_range
 from derive.prover.analysis.cases import Case, Closed, by_cases, new_variable
 from derive.prover.analysis.integrals import integral, require_integrable
 from derive.prover.analysis.limits import finite_limit, infinite

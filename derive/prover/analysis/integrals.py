@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from derive.language.domain import index_range
 from derive.language.expression import (
     INFINITY,
     ONE,
@@ -24,14 +25,7 @@ from derive.language.expression import (
 )
 from derive.prover.algebra.ratios import Stuck
 from derive.prover.analysis.antiderivatives import WAVES, antiderivative
-from derive.prover.analysis.branches import (
-    Break,
-    index_range,
-    is_smooth,
-    open_range,
-    truth,
-    without_kinks,
-)
+from derive.prover.analysis.branches import Break, is_smooth, open_range, truth, without_kinks
 from derive.prover.analysis.cases import Absent, Case, whole
 from derive.prover.analysis.kernels import kernel_integral
 from derive.prover.analysis.limits import MINUS_INFINITY, infinite, is_integrable, one_sided

@@ -12,6 +12,7 @@ from typing import TypeVar
 
 from flint import fmpq
 
+from derive.language.domain import index_range
 from derive.language.expression import (
     INFINITY,
     INTEGERS,
@@ -31,7 +32,7 @@ from derive.language.expression import (
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import COMPARE, definition_of, domain_of, formula
 from derive.prover.algebra.ratios import Stuck, as_fraction
-from derive.prover.analysis.branches import KINKS, branch, index_range, is_smooth, truth
+from derive.prover.analysis.branches import KINKS, branch, is_smooth, truth
 from derive.prover.analysis.cases import Absent, Case, whole
 from derive.prover.analysis.transseries import (
     GROWING,

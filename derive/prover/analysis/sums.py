@@ -5,6 +5,7 @@ from functools import partial
 from itertools import permutations
 from math import comb, factorial
 
+from derive.language.domain import index_range
 from derive.language.expression import (
     INFINITY,
     ONE,
@@ -22,7 +23,7 @@ from derive.language.expression import (
     transform,
 )
 from derive.prover.algebra.ratios import Stuck
-from derive.prover.analysis.branches import Break, index_range, without_kinks
+from derive.prover.analysis.branches import Break, without_kinks
 from derive.prover.analysis.cases import Absent, Case, whole
 from derive.prover.analysis.hypergeometric import (
     binomial_sum,
