@@ -25,7 +25,7 @@ from derive.balls.numbers import (
     whole,
 )
 from derive.balls.points import LEDGER, OUTCOME, OUTCOMES, PI, Ledger, Point, Program, varying
-from derive.language.expression import INFINITY, RELATIONS, App, Call, Expr, Num, Var, app
+from derive.language.expression import INFINITY, MOMENTS, RELATIONS, App, Call, Expr, Num, Var, app
 from derive.language.functions import FUNCTIONS
 
 
@@ -294,7 +294,7 @@ _FORMS: dict[str, Callable[[App], Program]] = {
     "diff": _diff,
     "grad": lambda expr: _gradient(program(expr.args[0]), expr),
     "hessian": lambda expr: _gradient(program(App("grad", expr.args)), expr),
-    **dict.fromkeys(("E", "Var", "Cov"), _moment),
+    **dict.fromkeys(MOMENTS, _moment),
     **dict.fromkeys(
         (*RELATIONS, "and", "or", "not", "true", "in", "forall"),
         lambda expr: conditions.condition(expr, program),

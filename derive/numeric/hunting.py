@@ -15,9 +15,9 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    occurrences,
     operands,
     substitute,
-    walk,
 )
 from derive.numeric.descent import descend
 from derive.numeric.judging import Trial
@@ -65,9 +65,7 @@ def _boundaries(expr: Expr) -> Iterator[tuple[int, Expr]]:
 
 def branches(expr: Expr) -> list[Expr]:
     """The conditions of Piecewise that no single boundary leads into."""
-    pieces = (
-        node.children[1::2] for node in walk(expr) if getattr(node, "head", "") == "Piecewise"
-    )
+    pieces = (node.children[1::2] for node in occurrences(expr, "Piecewise"))
     conditions = (option for piece in pieces for c in piece for option in operands("or", c))
     return [c for c in dict.fromkeys(conditions) if "and" in c.heads and c.names <= expr.names]
 

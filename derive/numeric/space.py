@@ -31,6 +31,7 @@ from derive.language.claim import Claim, sequences
 from derive.language.expression import (
     INTEGERS,
     MIRRORED,
+    MOMENTS,
     ONE,
     App,
     Expr,
@@ -38,6 +39,7 @@ from derive.language.expression import (
     Var,
     app,
     joined,
+    occurrences,
     target_name,
     walk,
 )
@@ -64,7 +66,7 @@ class Variable:
 
 
 def _outside_moments(expr: Expr) -> frozenset[str]:
-    if isinstance(expr, App) and expr.head in {"E", "Var", "Cov"}:
+    if isinstance(expr, App) and expr.head in MOMENTS:
         return frozenset()
     return (
         expr.names
@@ -92,8 +94,7 @@ class Space:
         )
         ranges = (
             limit
-            for node in walk(self.everything)
-            if isinstance(node, App) and node.head in {"Sum", "Product", "eye"}
+            for node in occurrences(self.everything, "Sum", "Product", "eye")
             for limit in node.args[-2 if node.head != "eye" else 0 :]
         )
         counts = frozenset[str]().union(*(limit.names for limit in ranges))
@@ -147,16 +148,12 @@ class Space:
     @cached_property
     def has_recurrence(self) -> bool:
         """Whether a condition ties an entry of a sequence to its neighbours or to its index."""
-        return any(
-            reach(*node.args) != 0
-            for node in walk(self.everything)
-            if isinstance(node, App) and node.head == "forall"
-        )
+        return any(reach(*node.args) != 0 for node in occurrences(self.everything, "forall"))
 
     @cached_property
     def has_shifts(self) -> bool:
         """Whether an index such as `i + 2` may reach past the usual window of a sequence."""
-        entries = (n for n in walk(self.everything) if isinstance(n, App) and n.head == "index")
+        entries = occurrences(self.everything, "index")
         return any(index.children for entry in entries for index in entry.args[1:])
 
     @cached_property
@@ -169,8 +166,7 @@ class Space:
         """Of those that are written as numbers, in an entry or as the limit of a sum."""
         places = (
             place
-            for node in walk(self.everything)
-            if isinstance(node, App) and node.head in {"index", "Sum", "Product"}
+            for node in occurrences(self.everything, "index", "Sum", "Product")
             for place in node.args[1:]
         )
         return max((int(place.value) for place in places if isinstance(place, Num)), default=1)
