@@ -40,7 +40,8 @@ def command(
     if check:
         request = {"target": target, "args": args, "wrt": wrt, "where": where} if target else None
         is_fresh = stamps.is_fresh(check, request, backend)
-        click.echo(f"{check} is {'up to date' if is_fresh else 'out of date: compile it again'}")
+        advice = "compile it again" if target or backend else f"run {stamps.remake_command(check)}"
+        click.echo(f"{check} is {'up to date' if is_fresh else f'out of date: {advice}'}")
         raise SystemExit(0 if is_fresh else 1)
     if target is None:
         raise click.UsageError("Give a loss's name or a formula.")

@@ -33,7 +33,7 @@ def _parameters(ctx: click.Context, _: click.Parameter, pairs: tuple[str, ...]) 
     default="logistic_loss",
     show_default=True,
     metavar="NAME",
-    help="A library loss, or FILE.py:NAME.",
+    help="A library loss, or FILE.py[:NAME]: a derivation, or code compiled from one.",
 )
 @click.option(
     "--param",
@@ -73,7 +73,8 @@ def command(
 ) -> None:
     """Fit a linear model to TABLE, a CSV, TSV or Parquet file."""
     from derive.fitting import fit
-    from derive.fitting.inputs import Named, RowError, read_loss
+    from derive.fitting.choosing import read_loss
+    from derive.fitting.inputs import Named, RowError
     from derive.fitting.tables import read_table
 
     function, params = read_loss(loss, params)

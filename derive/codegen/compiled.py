@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from derive.codegen import backends
@@ -10,7 +11,8 @@ from derive.codegen.backends.python import identifier, safe_names, typeset
 from derive.codegen.problems import names_a_loss, read_problem
 from derive.codegen.program import OUTPUTS, Problem
 from derive.codegen.search import build
-from derive.codegen.stamps import header
+from derive.codegen.stamps import fresh_problem, header, read_stamp, remake_command
+from derive.errors import InputError
 
 
 def compile(
@@ -33,6 +35,21 @@ def compile(
         request |= {"args": problem.args, "wrt": problem.wrt, "where": where}
     code = writer.write([build(problem, precision) for precision in writer.PRECISIONS])
     return Compiled(problem, backend, request, code)
+
+
+def from_file(target: str) -> "Compiled":
+    """The loss in `FILE.py[:NAME]`: a derivation is compiled, and generated code is loaded."""
+    from derive.derivation.loading import split_target, unknown
+
+    path, name = split_target(target)
+    file = Path(path)
+    if not (file.is_file() and (stamp := read_stamp(file))):
+        return compile(target)
+    if not (problem := fresh_problem(file)):
+        raise InputError(f"{file} is out of date: run {remake_command(file)}")
+    if name and name != identifier(problem):
+        raise unknown("loss", name, [identifier(problem)])
+    return Compiled(problem, stamp["backend"], stamp, file.read_text("utf-8"))
 
 
 class Compiled:

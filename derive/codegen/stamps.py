@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import shlex
 import textwrap
 from pathlib import Path
 from typing import Any
@@ -60,7 +61,14 @@ def read_stamp(file: Path) -> dict[str, Any] | None:
 
 
 def is_fresh(file: Path, request: dict[str, Any] | None = None, backend: str | None = None) -> bool:
-    """Whether compiling now would start from what the file was made from.
+    """Whether compiling now would start from what the file was made from."""
+    return fresh_problem(file, request, backend) is not None
+
+
+def fresh_problem(
+    file: Path, request: dict[str, Any] | None = None, backend: str | None = None
+) -> Problem | None:
+    """What the file was made from, or None if that has changed.
 
     With no `request`, the stamp's own is used. A derivation's relative path is then looked for
     from the current folder, and from the file's folder upwards.
@@ -75,4 +83,17 @@ def is_fresh(file: Path, request: dict[str, Any] | None = None, backend: str | N
     problem = read_problem(
         target, asked.get("args"), asked.get("wrt"), asked.get("where", ()), verify=False
     )
-    return fingerprint(problem, backend or stamp["backend"]) == stamp["fingerprint"]
+    is_same = fingerprint(problem, backend or stamp["backend"]) == stamp["fingerprint"]
+    return problem if is_same else None
+
+
+def remake_command(file: Path) -> str:
+    """The command that wrote a stamped file."""
+    stamp = read_stamp(file) or {}
+    words = ["derive", "compile", stamp["target"]]
+    if "args" in stamp:
+        words += ["--args", ",".join(stamp["args"]), "--wrt", stamp["wrt"]]
+    words += [word for condition in stamp.get("where", ()) for word in ("--where", condition)]
+    if stamp["backend"] != "numpy":
+        words += ["--backend", stamp["backend"]]
+    return shlex.join([*words, "-o", str(file)])

@@ -10,9 +10,10 @@ from sklearn.utils.multiclass import check_classification_targets, type_of_targe
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from derive.errors import InputError
+from derive.fitting.choosing import read_loss
 from derive.fitting.design import Array, Matrix
 from derive.fitting.fitter import fit
-from derive.fitting.inputs import Loss, Named, read_loss
+from derive.fitting.inputs import Loss, Named
 from derive.fitting.model import gives_probabilities
 
 __all__ = ["Classifier", "Regressor"]

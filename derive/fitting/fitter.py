@@ -11,6 +11,7 @@ import numpy as np
 
 from derive.errors import InputError
 from derive.fitting import inputs
+from derive.fitting.choosing import read_loss
 from derive.fitting.curvature import MOST_COLUMNS
 from derive.fitting.descent import (
     FULL_PRECISION,
@@ -50,7 +51,7 @@ def fit(
 
     Raises InputError for unusable input, and FitError unless a finite optimum was reached.
     """
-    loss, params = inputs.read_loss(loss, params or {})
+    loss, params = read_loss(loss, params or {})
     matrix, columns = inputs.read_matrix(X), inputs.column_names(X)
     rows, width = matrix.shape
     _check_options(l2, method, max_iter, width)

@@ -1,16 +1,13 @@
 """Turn what users pass into arrays, or say where it is wrong."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from derive import losses
 from derive.errors import InputError, nearest
 from derive.fitting.design import Array, Matrix
 
@@ -42,36 +39,6 @@ def suggestion(name: str, known: Sequence[str]) -> str:
 def listed(items: Sequence[object], most: int = 12) -> str:
     shown = ", ".join(map(repr, items[:most]))
     return shown + (f" and {len(items) - most} more" if len(items) > most else "")
-
-
-def read_loss(loss: str | Loss, params: Mapping[str, float]) -> tuple[Loss, dict[str, float]]:
-    if isinstance(loss, str):
-        if loss in losses.__all__:
-            loss = getattr(losses, loss)
-        elif ".py:" in loss:
-            from derive import codegen
-
-            loss = codegen.compile(loss)
-        else:
-            raise InputError(f"no loss is named {loss!r}; {suggestion(loss, losses.__all__)}")
-    if len(getattr(loss, "args", ())) != 2 or not hasattr(loss, "value_and_gradient"):
-        raise InputError(
-            "loss must be a library loss's name, 'FILE.py:NAME', or a function of (label, score) "
-            "from derive.compile"
-        )
-    if hasattr(loss, "problem") and loss.problem.wrt != loss.args[1]:
-        raise InputError(f"the score comes second: compile with args={list(loss.args[::-1])}")
-    if getattr(loss, "backend", "numpy") not in ("numpy", "numba"):
-        raise InputError(f"a fit needs the numpy or numba back end, not {loss.backend}")
-    for name in params:
-        if name not in loss.parameters:
-            hint = suggestion(name, list(loss.parameters)) if loss.parameters else "it takes none"
-            raise InputError(f"{loss.name} has no parameter {name!r}; {hint}")
-        if not (isinstance(params[name], Real) and math.isfinite(params[name])):
-            raise InputError(f"{name} must be a finite number, not {params[name]!r}")
-    if params and (complaint := _complaint(loss, np.empty(0), params)):
-        raise InputError(complaint)
-    return loss, {**loss.parameters, **params}
 
 
 def column_names(X: Any) -> tuple[str, ...] | None:

@@ -1,4 +1,5 @@
 import runpy
+import shlex
 from pathlib import Path
 
 import pytest
@@ -62,3 +63,16 @@ def test_poor_accuracy_is_a_finding(run_derive, monkeypatch):
     monkeypatch.setattr(search, "candidates", lambda *_: [])
     run = run_derive("compile", "exp(x) - 1")
     assert (run.exit_code, "inaccurate" in run.stderr) == (1, True)
+
+
+def test_the_advice_for_a_stale_file_makes_it_again(run_derive):
+    run_derive("compile", "a*x**2", "--wrt", "x", "--where", "a > 0", "-o", "made.py")
+    made = Path("made.py").read_text()
+    Path("made.py").write_text(made.replace('"fingerprint": "', '"fingerprint": "old'))
+    advice = run_derive("compile", "--check", "made.py").stdout.partition("run derive ")[2]
+    assert run_derive(*shlex.split(advice)).exit_code == 0
+    assert Path("made.py").read_text() == made
+
+
+def test_derivatives_are_by_one_variable(run_derive):
+    assert "by one variable" in run_derive("compile", "w*l", "--wrt", "w,l").stderr
