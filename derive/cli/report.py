@@ -48,7 +48,7 @@ def finish(
 def _with_fixes(steps: Sequence[Step], slips_too: bool) -> list[Step]:
     """Look for the fixes that will be shown, all at once so that the cores share the work."""
     wanted = [k for k, s in enumerate(steps) if s.fixes is None and (slips_too or not s.slip)]
-    found = dict(zip(wanted, find_fixes([steps[k].result for k in wanted]), strict=True))
+    found = dict(zip(wanted, find_fixes([steps[k] for k in wanted]), strict=True))
     return [replace(s, fixes=tuple(found[k])) if k in found else s for k, s in enumerate(steps)]
 
 

@@ -13,8 +13,8 @@ from rich.text import Text
 
 from derive.cli.text import counted, printable
 from derive.language.claim import Claim
-from derive.language.domain import paired
-from derive.language.expression import Expr
+from derive.language.domain import Domain, paired
+from derive.language.expression import INTEGERS, Expr, app
 from derive.verify import Step, Verdict, weakest
 
 STYLES = {
@@ -87,8 +87,15 @@ def described(step: Step) -> Iterator[Text]:
         if (step.source or "\\" in written) and str(result.claim.statement) != written:
             yield line(("  read as ", "dim"), str(result.claim.statement))
         if result.claim.domain.conditions and result.verdict is not Verdict.PROVED and place:
-            yield line(("  where ", "dim"), listed(result.claim.domain.conditions))
+            yield line(("  where ", "dim"), listed(_worth_saying(result.claim.domain)))
     yield from evidence(step, "  ")
+
+
+def _worth_saying(domain: Domain) -> list[Expr]:
+    """That a dimension is a whole number of at least 1 goes without saying."""
+    sizes = {size for shape in domain.shapes.values() for size in shape}
+    implied = {c for size in sizes for c in (app("in", size, INTEGERS), app(">=", size, 1))}
+    return [condition for condition in domain.conditions if condition not in implied]
 
 
 def listed(conditions: Iterable[Expr]) -> str:

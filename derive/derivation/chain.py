@@ -74,6 +74,12 @@ class Steps:
             self.setting.after(line),
             caller(),
         )
+        reread = [c for c in self.setting.domain.conditions if c not in setting.domain.conditions]
+        if reread and self.links:
+            raise InputError(
+                f"this line makes a size of an index that the steps before it took for every "
+                f"index, in {reread[0].children[0]}; rename one of the two"
+            )
         statements = tuple(
             Statement(
                 "step",
@@ -84,6 +90,7 @@ class Steps:
                 lemma=move.lemma if move else None,
                 rests_on=(*setting.assumed_by(claim), *(move.cites if move else ())),
                 surroundings=None if self.links else setting.domain,
+                continues=bool(self.links) and relation != IFF,
             )
             for claim, remark in self._claims(relation, line, setting)
         )
@@ -167,8 +174,8 @@ class Equation(Steps):
         old = self.lines[-1]
         assert isinstance(old, App) and isinstance(line, App)
         return [
-            (setting.assuming(old).claim(line, old), ""),
-            (setting.assuming(line).claim(old, line), " (and back)"),
+            (setting.claim(line, given=old), ""),
+            (setting.claim(old, given=line), " (and back)"),
         ]
 
     def _concluded(self) -> str:

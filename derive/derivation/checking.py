@@ -41,6 +41,7 @@ def check(derivations: Iterable[Derivation], time_limit: float = TIME_LIMIT) -> 
             statement.place.line,
             note=statement.reason,
             slip=statement.kind == "slip",
+            continues=statement.continues,
         )
 
 

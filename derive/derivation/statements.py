@@ -50,6 +50,7 @@ class Statement:
     lemma: Lemma | None = None
     rests_on: tuple[Statement, ...] = ()
     surroundings: Domain | None = None  # all the conditions in force, which must be consistent
+    continues: bool = False  # its left side is where the step before it ended
 
     def __repr__(self) -> str:
         return f"<{self.kind} at {self.place}: {self.claim}>"

@@ -7,7 +7,7 @@ from itertools import tee
 from derive.errors import InputError, InternalError
 from derive.language.claim import Claim, read_claim
 from derive.verify.decision import decide, unchecked
-from derive.verify.results import Result
+from derive.verify.results import Result, Step
 from derive.verify.workers import Stopped, run_all
 
 TIME_LIMIT = 10.0
@@ -43,17 +43,18 @@ def verify_all(claims: Iterable[Claim], time_limit: float = TIME_LIMIT) -> Itera
             yield replace(outcome, claim=claim)  # the caller's own, which shares its parts
 
 
-def find_fixes(results: Sequence[Result], time_limit: float = TIME_LIMIT) -> Iterator[list[str]]:
-    """The `fixes` of each result. One that is not refuted has none."""
-    jobs = [result for result in results if result.counterexample is not None]
+def find_fixes(steps: Sequence[Step], time_limit: float = TIME_LIMIT) -> Iterator[list[str]]:
+    """The `fixes` of each step. One that is not refuted has none."""
+    jobs = [step for step in steps if step.result.counterexample is not None]
     outcomes = run_all(_fix_texts, jobs, time_limit)
-    for result in results:
-        outcome = [] if result.counterexample is None else next(outcomes)
+    for step in steps:
+        outcome = [] if step.result.counterexample is None else next(outcomes)
         yield [] if isinstance(outcome, Stopped) else outcome
 
 
-def _fix_texts(result: Result) -> list[str]:
+def _fix_texts(step: Step) -> list[str]:
     from derive.verify.fixes import suggest
 
+    result = step.result
     assert isinstance(result.claim, Claim) and result.counterexample is not None
-    return [fix.text for fix in suggest(result.claim, result.counterexample)]
+    return [fix.text for fix in suggest(result.claim, result.counterexample, step.continues)]

@@ -54,10 +54,10 @@ class Fix:
         return spliced(self.original, self.path, self.new)
 
 
-def suggest(claim: Claim, counterexample: Counterexample, limit: int = MAX_FIXES) -> list[Fix]:
+def suggest(claim: Claim, counterexample: Counterexample, keep_left: bool = False) -> list[Fix]:
     """Edits after which the claim is proved, or at least passes the whole numerical search."""
     found: list[Fix] = []
-    budget = Budget()
+    budget = Budget(allows=lambda edit: not (keep_left and edit.path[:1] == (0,)))
     candidates = mendings(claim, counterexample, budget)
     novel = (fix for fix in candidates if all(fix.gist != earlier.gist for earlier in found))
     for fix in islice(novel, MAX_CHECKED):
@@ -67,7 +67,7 @@ def suggest(claim: Claim, counterexample: Counterexample, limit: int = MAX_FIXES
         if is_evidence or verdict in {Verdict.PROVED, Verdict.CONDITIONAL}:
             found.append(fix)
             budget.cost = min(budget.cost, fix.cost + _MARGIN)
-            if len(found) == limit:
+            if len(found) == MAX_FIXES:
                 break
     return found
 

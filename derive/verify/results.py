@@ -57,7 +57,7 @@ class Result:
         """A refuted claim's own text with a small edit that makes it hold, best first."""
         from derive.verify.checking import find_fixes
 
-        return next(find_fixes([self]))
+        return next(find_fixes([Step(self)]))
 
     def plot(self, variable: str | None = None) -> Figure:
         """Draw the two sides of a refuted claim around the counterexample."""
@@ -82,6 +82,7 @@ class Step:
     cell: int | None = None
     note: str = ""  # the author's reason
     slip: bool = False  # stated as a mistake, so it must be refuted
+    continues: bool = False  # its left side is where the step before it ended
     source: str | None = None  # the document's own text, of which the claim is a reading
     fixes: tuple[str, ...] | None = None  # in the document's notation, in place of the result's
 

@@ -93,3 +93,16 @@ def test_pytest_runs_one_test_a_derivation(run_derive, slipped):
     assert "PASSED test_maths.py::test_maths[sound]" in output
     assert "slipped.py:4: refuted" in output
     assert "2 failed, 1 passed" in output
+
+
+def test_a_fix_leaves_alone_the_line_that_the_step_before_reached(json_report):
+    steps = '.equals("a*(y - x)", "factor").equals("a*x - a*y", "expand")'
+    Path("two.py").write_text(f'{SLIPPED}d.chain("y*a - x*a"){steps}')
+    fixes = json_report("verify", "two.py")["steps"][2]["fixes"]
+    assert fixes
+    assert all(fix.startswith("a*(y - x) = ") for fix in fixes)
+
+
+def test_the_report_leaves_out_that_dimensions_are_whole_numbers(run_derive):
+    Path("dot.py").write_text(f'{SLIPPED}d.chain("u @ u", where="u in R^n").equals("1")')
+    assert "  where u in R^n\n" in run_derive("verify", "dot.py").stdout
