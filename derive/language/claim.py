@@ -20,13 +20,16 @@ from derive.language.expression import (
 )
 from derive.language.meaning import constant
 from derive.language.parser import parse_conditions, parse_relation
-from derive.language.shapes import ShapeError, shape_of
+from derive.language.shapes import ShapeError, notation_hint, shape_of
 from derive.language.tokens import plain_name
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A claim as written. `text` is what the spans of its nodes point into, if anything."""
+    """A claim as written. `text` is what the spans of its nodes point into, if anything.
+
+    In a condition an index means "every index", unless it is a size or one of the `fixed` names.
+    """
 
     left: Expr
     relation: str
@@ -34,6 +37,7 @@ class Claim:
     domain: Domain = field(default_factory=Domain)
     definitions: tuple[Definition, ...] = ()
     text: str | None = field(default=None, compare=False)
+    fixed: frozenset[str] = frozenset()
 
     @property
     def statement(self) -> App:
@@ -55,9 +59,9 @@ class Claim:
         left, right = (expand(side, self.definitions) for side in (self.left, self.right))
         conditions = [expand(c, self.definitions) for c in self.domain.conditions]
         statement = App(self.relation, (left, right))
-        domain = _explicit_domain(statement, Domain().also(*conditions))
+        domain, fixed = _explicit_domain(statement, Domain().also(*conditions), self.fixed)
         _validate(statement, domain, self.text)
-        return Claim(left, self.relation, right, domain)
+        return Claim(left, self.relation, right, domain, fixed=fixed)
 
 
 def read_domain(where: str | Iterable[str], functions: Iterable[str] = ()) -> Domain:
@@ -106,23 +110,24 @@ def _whole_names(part: Expr) -> frozenset[str]:
     return part.names if part.heads <= {"+", "*", "neg"} else frozenset()
 
 
-def _explicit_domain(statement: App, domain: Domain) -> Domain:
+def _explicit_domain(
+    statement: App, domain: Domain, fixed: frozenset[str]
+) -> tuple[Domain, frozenset[str]]:
     everything = app("and", statement, *domain.conditions)
     limits = frozenset().union(*map(_whole_names, _free_in(everything, {"Sum", "Product"}, 2)))
     dimensions = frozenset().union(
         *map(_whole_names, _free_in(everything, {"R", "Sym", "SPD", "eye"}, 0))
     )
-    conditions = [_for_every_index(c, limits | dimensions) for c in domain.conditions]
+    fixed |= limits | dimensions
+    conditions = [_for_every_index(c, fixed) for c in domain.conditions]
     with_indices = app("and", statement, *conditions)
     indices = frozenset().union(*map(_whole_names, _free_in(with_indices, {"index"}, 1)))
     # A limit is at least 1 unless the author has said what it may be.
     bounded = {name for c in conditions if (name := _bounded_below(c))}
     sizes = dimensions | (limits - bounded - domain.integers)
-    return Domain().also(
-        *conditions,
-        *(app("in", Var(name), INTEGERS) for name in sorted(limits | dimensions | indices)),
-        *(app(">=", Var(name), 1) for name in sorted(sizes)),
-    )
+    whole = (app("in", Var(name), INTEGERS) for name in sorted(limits | dimensions | indices))
+    positive = (app(">=", Var(name), 1) for name in sorted(sizes))
+    return Domain().also(*conditions, *whole, *positive), fixed
 
 
 def _bounded_below(condition: Expr) -> str | None:
@@ -158,7 +163,8 @@ def _validate(statement: App, domain: Domain, text: str | None) -> None:
             shape_of(part, domain.shapes)
         except ShapeError as error:
             span = error.culprit.span if part is statement else None
-            raise InputError(error.message, text, span and span[0]) from None
+            hint = notation_hint(error.culprit, domain.shapes)
+            raise InputError(error.message + hint, text, span and span[0]) from None
 
 
 def _validate_declarations(domain: Domain) -> None:
@@ -173,6 +179,8 @@ def _validate_declarations(domain: Domain) -> None:
                     raise InputError(f"{condition}: an array has one or two whole, positive sizes")
             case App("in", (_, App("R", ()))):
                 pass
+            case App("independent", (one, other)) if one == other:
+                raise InputError(f"{condition}: independence is of two different variables")
             case _ if any(
                 is_declaration(node) and node.children[1:] != (app("R"),) and node.heads & _ARRAYS
                 for node in walk(condition)

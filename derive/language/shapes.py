@@ -1,11 +1,12 @@
 """The shape of an expression: () for a scalar, (d,) for a vector, (n, d) for a matrix."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial, reduce
 
 from derive.errors import InputError
 from derive.language.domain import Shape
-from derive.language.expression import BINDERS, App, Expr, Var
+from derive.language.expression import BINDERS, ONE, App, Expr, Var, walk
 
 
 class ShapeError(InputError):
@@ -36,7 +37,8 @@ def shape_of(expr: Expr, shapes: Mapping[str, Shape]) -> Shape:
         result = _array_operation(expr, parts)
         if result is None:
             found = " and ".join(map(describe, parts[:2]))
-            raise ShapeError(f"{_SIGNATURES[expr.head]}, but {expr} has {found}", expr)
+            declare = _DECLARE * (expr.head in {"@", "T"} and () in parts)
+            raise ShapeError(f"{_SIGNATURES[expr.head]}{declare}, but {expr} has {found}", expr)
         return result
     return reduce(partial(_broadcast, expr), parts) if parts else ()
 
@@ -47,10 +49,26 @@ def describe(shape: Shape) -> str:
     return f"a vector of length {shape[0]}" if shape else "a scalar"
 
 
+def notation_hint(expr: Expr, shapes: Mapping[str, Shape]) -> str:
+    """Words to add to a failure, if the author may have written matrices as one does on paper."""
+    for node in walk(expr) if shapes else ():
+        with suppress(ShapeError):
+            match node:
+                case App("**", (base, Var("T"))) if shape_of(base, shapes):
+                    return f"; {node} is a power, and the transpose is {App('T', (base,))}"
+                case App("**", (base, power)) if power == -ONE and len(shape_of(base, shapes)) == 2:
+                    return f"; {node} acts entry by entry, and the inverse is inv({base})"
+                case App("*", factors):
+                    ranks = [len(shape_of(factor, shapes)) for factor in factors]
+                    if 2 in ranks and sum(ranks) > 2:
+                        return f"; {node} acts entry by entry, and the matrix product is @"
+    return ""
+
+
 _DECLARE = " (declare one as in 'w in R^d' or 'X in R^(n,d)')"
 _SIGNATURES = {
-    "@": "@ needs vectors or matrices whose inner sizes agree" + _DECLARE,
-    "T": ".T needs a matrix or a vector" + _DECLARE,
+    "@": "@ needs vectors or matrices whose inner sizes agree",
+    "T": ".T needs a matrix or a vector",
     "index": "an array takes one scalar index for each dimension",
     "diag": "diag needs a vector",
     "eye": "eye needs a size",

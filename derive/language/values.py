@@ -28,6 +28,8 @@ MAX_ORDER = 20
 
 _CONSTANTS = {"pi": "pi", "E": "euler", "oo": "oo"}
 _MOMENTS = {"E": 1, "Var": 1, "Cov": 2}
+# What papers and other libraries say, where the nearest spelling would mislead.
+_KNOWN_AS = {"sigma": "sigmoid", "expit": "sigmoid", "logistic": "sigmoid", "gammaln": "loggamma"}
 _FORMS = sorted((BINDERS | DERIVATIVES | {"Piecewise"}) - {"forall"})
 
 
@@ -162,7 +164,8 @@ class ValueReader(Cursor):
     def suggestion(self, name: str) -> str:
         if name in _MOMENTS:
             return f"; write {name}[...] with square brackets"
-        if len(name) > 1 and (meant := nearest(name, (*SPELLINGS, *_FORMS, *self.functions))):
+        meant = _KNOWN_AS.get(name) or nearest(name, (*SPELLINGS, *_FORMS, *self.functions))
+        if len(name) > 1 and meant:
             return f"; did you mean {meant!r}?"
         return f"; write a product as {name}*(...), or declare '{name}: R -> R'"
 

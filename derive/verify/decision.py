@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from derive.errors import InputError, InternalError
 from derive.language.claim import Claim
+from derive.language.shapes import notation_hint
 from derive.verify.results import Result, Verdict
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ def decide(claim: Claim) -> Result:
         for remedy in islice(remedies(claim, result.counterexample), _REMEDIES_TRIED):
             if judged(claim.assuming(remedy)).verdict is Verdict.PROVED:
                 return replace(result, reason=f"{result.reason}; it holds if {remedy}")
+        hint = notation_hint(claim.explicit.statement, claim.domain.shapes)
+        return replace(result, reason=result.reason + hint)
     return result
 
 

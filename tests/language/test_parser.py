@@ -91,6 +91,7 @@ def test_conditions(text, conditions):
     [
         ("2x = 1", 2, "write a product with '*'"),
         ("1 + sigmod(x) = 1", 5, "did you mean 'sigmoid'"),
+        ("σ(x) = 1", 1, "did you mean 'sigmoid'"),
         ("(x + 1 = 2", 8, "expected ')'"),
         ("x =", 4, "the text ends here"),
         ("x + 1", 6, "expected a relation"),

@@ -115,3 +115,9 @@ def test_verdicts_are_only_ever_weakened():
     assert [at_best_tested(r, "").verdict for r in (proved, refuted)] == ["tested", "refuted"]
     assert weakest([Verdict.TESTED, Verdict.PROVED, Verdict.CONDITIONAL]) == "tested"
     assert weakest([]) == "unchecked"
+
+
+def test_a_refuted_power_of_a_matrix_is_not_taken_for_its_inverse():
+    result = derive.prove("A^-1 @ A = eye(2)", where="A in SPD(2)")
+    assert result.verdict == "refuted"
+    assert result.reason.endswith("acts entry by entry, and the inverse is inv(A)")
