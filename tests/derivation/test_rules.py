@@ -66,6 +66,7 @@ CASES = {
         ([], "diff(x**3, x, 2)", "6*x"),
         ([], "diff(J**2, J) + diff(J, a)", "2*J + x"),
         ([], "grad(u @ v, u)", "v", "u, v in R^d"),
+        ([], "grad(u.T @ diag(v) @ u, u)", "2*(diag(v) @ u)", "u, v in R^d"),
     ],
     "both_sides": [
         (["_ - a"], "x + a = b", "x = b - a"),

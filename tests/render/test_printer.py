@@ -62,6 +62,7 @@ def test_what_is_printed_reads_back_with_the_same_value(text):
         ("e*exp(x) + E", r"e \exp(x) + \exp(1)"),
         ("q(y=1 | x; beta)", r"q(y = 1 \mid x; \beta)"),
         ("u @ A @ v", r"\mathbf{u}^{\top} \mathbf{A} \mathbf{v}"),
+        ("2*A.T @ v", r"2 \mathbf{A}^{\top} \mathbf{v}"),
         ("2*u*v", r"2 \mathbf{u} \odot \mathbf{v}"),
     ],
 )

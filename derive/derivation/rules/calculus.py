@@ -1,5 +1,6 @@
 """Rules for sums, integrals, expectations and derivatives."""
 
+from collections import Counter
 from dataclasses import replace
 
 from derive.derivation.rules.algebra import cancelled
@@ -7,6 +8,7 @@ from derive.derivation.rules.moves import Rule, on_part, throughout
 from derive.derivation.rules.terms import Term, settle, summands, tidy, total
 from derive.derivation.setting import Setting
 from derive.language.definitions import expand
+from derive.language.domain import Shape
 from derive.language.expression import (
     DERIVATIVES,
     MOMENTS,
@@ -16,8 +18,10 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    lift,
     substitute,
     target_name,
+    transform,
 )
 
 
@@ -88,9 +92,7 @@ def _derivative(expr: Expr, setting: Setting) -> Expr | None:
         expr = expand(expr, [known for known in setting.definitions if known.name != by])
     match expr:
         case App(head) as node if head in DERIVATIVES and node.names & shapes.keys():
-            from derive.prover.arrays.calculus import derivative
-
-            return derivative(node, shapes)
+            return _of_arrays(node, shapes)
         case App("diff", (body, target, Num(order))):
             for _ in range(int(order)):
                 body = slope(body, target)
@@ -98,6 +100,30 @@ def _derivative(expr: Expr, setting: Setting) -> Expr | None:
         case App("Subs", (body, Var(name), value)) if not body.heads & DERIVATIVES:
             return tidy(substitute(body, {name: value}))
     return None
+
+
+def _of_arrays(node: App, shapes: dict[str, Shape]) -> Expr | None:
+    """With each vector as a column, so that the two halves of a quadratic form add up."""
+    from derive.prover.arrays.building import Builder
+    from derive.prover.arrays.calculus import derivative
+    from derive.prover.tidy import plus, times
+
+    build = Builder(shapes)
+
+    def in_columns(part: Expr) -> Expr:
+        match part:
+            case App("T", (inner,)) if len(build.shape(inner)) == 1:
+                return inner
+            case App("@", (left, right)) if len(build.shape(left)) < len(build.shape(right)):
+                return build.product(build.transpose(right), left)
+            case App("@", (left, right)):
+                return build.product(left, right)
+            case App("+", terms) if len(set(terms)) < len(terms):
+                return plus(*(times(lift(count), term) for term, count in Counter(terms).items()))
+        return part
+
+    result = derivative(node, shapes)
+    return result and transform(result, in_columns)
 
 
 def slope(expr: Expr, target: Expr) -> Expr:

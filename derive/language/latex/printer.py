@@ -219,6 +219,7 @@ class Printer:
                 return rf"{self.fenced(text)}^{{\top}}" if self.rank(right) == 2 else text
             case App("@", (left, right)):
                 is_chain = isinstance(left, App) and left.head in {"@", "neg"}
+                is_chain = is_chain or self.is_scaled_matrix(left)
                 first = self.write(left) if is_chain else self.within(left, POWER)
                 return first + self.gap + self.within(right, POWER)
             case App("T", (inner,)):
@@ -233,6 +234,13 @@ class Printer:
                 bars = self.fenced(self.write(inner), r"\lVert ", r"\rVert")
                 return bars + "_{F}" * (self.rank(inner) == 2)
         return None
+
+    def is_scaled_matrix(self, expr: Expr) -> bool:
+        """As `2*X.T` is, which needs no brackets at the start of a matrix product."""
+        match expr:
+            case App("*", (*scalars, Var() | App("T" | "inv" | "@"))):
+                return not any(map(self.rank, scalars))
+        return False
 
     def row(self, vector: Expr) -> str:
         match vector:
