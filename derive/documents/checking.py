@@ -21,9 +21,10 @@ def check(relations: list[Relation], time_limit: float = TIME_LIMIT) -> Iterator
         passage = [(r, _settled(r, next(answers) if r.question else None)) for r in group]
         for position, (relation, judgement) in enumerate(passage):
             if judgement.suspicion is not None and _stands_out(passage, position):
-                judgement = Judgement(judgement.suspicion)
+                judgement = replace(judgement, result=judgement.suspicion)
             if (question := relation.question) and judgement.result.verdict is Verdict.REFUTED:
-                if wrong.intersection(question.premise or ()):  # *A slip is reported once.*
+                # *A slip is reported once.*
+                if judgement.as_row and wrong.intersection(question.premise or ()):
                     reason = "it does not follow from the line before, which has a slip"
                     judgement = Judgement(unchecked(relation.text, reason))
                 wrong.add(question.right)
@@ -46,7 +47,7 @@ def _settled(relation: Relation, answer: Judgement | Stopped | None) -> Judgemen
         return answer
     otherwise = relation.otherwise
     if otherwise is not None and (answer is None or otherwise.verdict is Verdict.GIVEN):
-        return Judgement(otherwise, answer.suspicion if answer else None)
+        return replace(answer, result=otherwise) if answer else Judgement(otherwise)
     assert answer is not None
     return replace(answer, result=replace(answer.result, claim=relation.text))
 
@@ -57,7 +58,7 @@ def _stands_out(passage: Passage, position: int) -> bool:
     assert question is not None
     neighbours = passage[max(0, position - 1) : position] + passage[position + 1 : position + 2]
     if question.follows:
-        return any(judgement.is_solved for _, judgement in neighbours)
+        return any(judgement.as_row and judgement.holds for _, judgement in neighbours)
     return any(
         other.question and other.question.clock == question.clock and judgement.holds
         for other, judgement in neighbours

@@ -33,7 +33,7 @@ def judge(question: Question) -> Judgement:
         for reading in _plausible(version, problems):
             if (result := _confirmed(question, reading)) is not None:
                 disorder = _out_of_order(version, reading, failed[-1])
-                return disorder or Judgement(result, is_solved=version.role is Role.ROW)
+                return disorder or Judgement(result, as_row=version.role is Role.ROW)
             failed[-1].append(reading)
     for reading in _constrained(versions[0]):
         if (result := _confirmed(question, reading)) is not None:
@@ -41,18 +41,18 @@ def judge(question: Question) -> Judgement:
     for bypass in question.bypasses():
         for reading in readings(bypass):
             if (result := _confirmed(question, reading)) is not None:
-                return Judgement(result, is_solved=bool(bypass.premise))
+                return Judgement(result, as_row=bool(bypass.premise))
     if not failed[0]:
         return Judgement(unchecked("", f"not read: {problems[0]}"))
     if is_approximate:
         return Judgement(unchecked("", "an approximation"))
     outcomes: list[Judgement] = []
-    for version, tried in reversed(list(zip(versions, failed, strict=True))):
+    for version, tried in zip(versions, failed, strict=True):
         if tried and (version.follows or not version.premise):
             outcomes.append(_accused(version, tried))
             if outcomes[-1].result.verdict is not Verdict.UNCHECKED:
-                return outcomes[-1]
-    return replace(outcomes[-1], suspicion=outcomes[0].suspicion)
+                return replace(outcomes[-1], as_row=version.role is Role.ROW)
+    return replace(outcomes[0], suspicion=outcomes[-1].suspicion, as_row=len(outcomes) > 1)
 
 
 def _plausible(question: Question, problems: list[str]) -> Iterator[Reading]:

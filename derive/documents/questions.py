@@ -54,7 +54,7 @@ class Judgement:
     result: Result
     suspicion: Result | None = None  # a refutation that the neighbouring steps may yet confirm
     fixes: tuple[str, ...] = ()
-    is_solved: bool = False  # it follows from the equation before
+    as_row: bool = False  # it was judged at the solutions of the equation before
 
     @property
     def holds(self) -> bool:

@@ -72,3 +72,8 @@ def test_a_theorem_is_checked_against_the_end_of_its_proof(steps):
 def test_a_comment_that_makes_no_sense_is_a_problem(read):
     relations(document := read("<!-- derive: where x > -->\n<!-- derive: skip -->\n$x = 1$"))
     assert [problem.split(":")[-2][-1] for problem in document.problems] == ["1", "2"]
+
+
+def test_a_slip_that_is_made_again_is_reported_again(steps):
+    text = "$$(a+b)^2 = a^2 + ab + b^2$$ and so $$(a-b)^2 = a^2 - ab + b^2$$"
+    assert [step.result.verdict for step in steps(text)] == ["refuted", "refuted"]
