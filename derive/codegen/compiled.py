@@ -33,7 +33,10 @@ def compile(
     request: dict[str, Any] = {"target": target}
     if not names_a_loss(target):
         request |= {"args": problem.args, "wrt": problem.wrt, "where": where}
-    code = writer.write([build(problem, precision) for precision in writer.PRECISIONS])
+    try:
+        code = writer.write([build(problem, precision) for precision in writer.PRECISIONS])
+    except RecursionError:
+        raise InputError("the formula's derivatives are nested too deeply to compile") from None
     return Compiled(problem, backend, request, code)
 
 

@@ -56,6 +56,9 @@ def lower(expr: Expr) -> Expr:
         case App("Piecewise", (chosen, test, *others)):
             rest = App("Piecewise", tuple(others))
             return lower(chosen) if test == TRUE else _choice(*map(lower, (test, chosen, rest)))
+        case App("+" | "*" as head, args) if len(args) > 6:  # in halves, to keep the tree shallow
+            halves = args[: len(args) // 2], args[len(args) // 2 :]
+            return lower(app(head, *(App(head, half) for half in halves)))
         case App("+" | "*" | "Max" | "Min" as head, args):
             return reduce(lambda a, b: _folded(app(head, a, b)), map(lower, args))
         case App("neg", (App("neg", (inner,)),)):

@@ -47,7 +47,7 @@ def estimate(form: Expr, values: Values, precision: Precision) -> NDArray[np.flo
 
 
 def _stands_for_inputs(node: App, form: Expr) -> bool:
-    """If a form depends on `a` and `b` only through `a - b`, rounding that is like rounding them."""
+    """If a form uses `a` and `b` only in `a - b`, rounding that is like rounding them."""
     operands = [x.children[0] if x.heads == {"neg"} else x for x in node.args]
     if node.head != "+" or node == form or not all(isinstance(x, Var) for x in operands):
         return False

@@ -29,12 +29,13 @@ def sample(problem: Problem, count: int, seed: int = 0, dtype: str = "float64") 
         batch: Points = {}
         for name in problem.variables:
             own = [condition for condition in conditions if condition.names == {name}]
-            near = rng.choice(centres, 4 * count)
+            drawn = 3 * count if own else count
+            near = rng.choice(centres, drawn)
             for other in batch.values():  # nearly equal inputs are a trouble of their own
-                near = np.where(rng.random(4 * count) < 0.4, np.resize(other, 4 * count), near)
+                near = np.where(rng.random(drawn) < 0.4, np.resize(other, drawn), near)
             column = _column(problem, name, near, rng, dtype)
             allowed = _holds(own, {name: column}) & np.isfinite(column)
-            spare = np.resize(column[allowed], 4 * count) if allowed.any() else column
+            spare = np.resize(column[allowed], drawn) if allowed.any() else column
             batch[name] = np.where(allowed, column, spare[::-1])[:count]
         batches.append(chosen(batch, _holds(conditions, batch)))
         if (found := found + size(batches[-1])) >= count:

@@ -10,6 +10,7 @@ from derive.codegen.domains import closed_domain, label_bounds
 from derive.codegen.forms.cancellation import Budget
 from derive.codegen.forms.candidates import Candidate, candidates
 from derive.codegen.lowering import NAN, lower
+from derive.codegen.operations import nodes
 from derive.codegen.program import Piece, Precision, Problem, Program, all_of
 from derive.codegen.proofs import Prover
 from derive.codegen.sampling import around, chosen, kind_of, merged, sample
@@ -19,7 +20,8 @@ from derive.language.expression import TRUE, Expr, negation
 
 _POINTS = 5000  # for each continuous variable
 _ROUNDS, _WITNESSES, _EVERYDAY_WITNESSES = 4, 50, 8
-_EFFORT = 50_000  # terms that may be handled for one output
+_EVALUATIONS = 2_000_000  # points times operations: a large formula gets fewer points
+_EFFORT = 60_000  # terms that may be handled for one output
 
 
 def build(problem: Problem, precision: Precision) -> Program:
@@ -55,6 +57,7 @@ class _Search:
     def run(self, shared: tuple[Expr, ...]) -> list[Piece]:
         problem, dtype = self.problem, self.precision.dtype
         count = _POINTS * min(3, max(1, len(self.expr.names - problem.choices.keys())))
+        count = max(1000, min(count, _EVALUATIONS // len(list(nodes([self.as_written.form])))))
         points = sample(problem, count, 0, dtype)
         for attempt in range(1, _ROUNDS + 1):
             trials = Trials(problem, self.precision, points)
@@ -66,7 +69,7 @@ class _Search:
                     self._rewrite(trials, index, None, True)
             self._explore(trials)
             choices = self._choose(trials, shared)
-            if attempt == _ROUNDS:
+            if attempt == _ROUNDS or (attempt > 1 and self.budget.left < 0):
                 break
             # New points show where a guard is in the wrong place, or a region has no form yet.
             edges = around(problem, trials.near_limits(), count // 2, attempt)
@@ -107,6 +110,7 @@ class _Search:
 
     def _rewrite(self, trials: Trials, index: int, limit: float | None, shifted: bool) -> None:
         point = {name: float(column[index]) for name, column in trials.points.items()}
+        self.budget.left -= len(list(nodes([self.expr])))
         bits = np.finfo(self.precision.dtype).nmant + 1
         for candidate in candidates(
             branched(self.expr), point, self.problem, limit, shifted, self.budget
@@ -132,7 +136,7 @@ class _Search:
             for piece in unproved:
                 self.refused.add(piece)
                 self.found.pop(piece, None)
-                trials.errors.pop(piece, None)
+                trials.remove(piece)
         if not choices or choices[-1].piece.guard != TRUE:
             choices.append(Choice(self.as_written, self.as_written))
         return choices

@@ -29,6 +29,7 @@ class Trials:
         self._least = np.full(size(points), np.inf)
         self._unit = np.ones(size(points))
         self._truth = np.ones(size(points))
+        self._error_of_truth = np.full(size(points), np.inf)
 
     def add(self, piece: Piece) -> None:
         if piece in self.errors:
@@ -38,10 +39,15 @@ class Trials:
         if allowed.any():
             values = Values(chosen(self.points, allowed))
             error[allowed] = estimate(piece.form, values, self.precision)
-        if (better := error < self._least / 4).any():
-            self._least[better] = error[better]
+        self._least = np.minimum(self._least, error)
+        if (better := error < self._error_of_truth / 4).any():
+            self._error_of_truth[better] = error[better]
             self._truth[better] = values.column(piece.form)[better[allowed]]
             self._unit[better] = self._unit_of(piece.form, chosen(self.points, better))
+
+    def remove(self, piece: Piece) -> None:
+        self.errors.pop(piece, None)
+        self._least = np.min(list(self.errors.values()), axis=0)
 
     @np.errstate(all="ignore")
     def _unit_of(self, form: Expr, points: Points) -> NDArray:
@@ -74,7 +80,7 @@ class Trials:
         )
 
     def best_scores(self) -> NDArray:
-        return self.score(np.min(list(self.errors.values()), axis=0))
+        return self.score(self._least)
 
     def errors_of(self, pieces: list["Choice"]) -> NDArray:
         """The error of each point in the first of the pieces whose guard holds."""

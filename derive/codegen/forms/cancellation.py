@@ -27,7 +27,7 @@ from derive.codegen.forms.sums import (
 )
 from derive.language.expression import Call
 
-_EFFORT = 2500  # terms that may be handled for one form
+_EFFORT = 3000  # terms that may be handled for one form
 _PATIENCE = 16  # steps without a gain, after which a cancellation is taken to be a true zero
 _LARGE = 8  # a term counts as large down to this many times below the largest
 _NEARLY_NOTHING = arb(2) ** -5000
@@ -60,6 +60,9 @@ class Rewriter(Algebra):
         return self._settled[terms.key]
 
     def _search(self, terms: Sum) -> Sum:
+        if self._budget.left < self._last:
+            return terms
+        self._budget.left -= len(terms)
         best = terms = self._as_fraction(terms)
         idle, sizes = 0, self.sizes
         while sizes.cancels(best) and idle < _PATIENCE and self._budget.left > self._last:
