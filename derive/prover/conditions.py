@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from derive.language.domain import Domain
 from derive.language.expression import (
+    DERIVATIVES,
     FALSE,
     MOMENTS,
     ONE,
@@ -119,6 +121,10 @@ def _open_factors(field: Field, value: Expr) -> list[Expr]:
 
 def existence(node: Expr, scope: Scope) -> tuple[Expr, ...] | None:
     """What is missing for a derivative, an integral, a limit or a series to exist, if known."""
+    match node:
+        case App(head, (body, Var(name), *_)) if head in DERIVATIVES:
+            if name in _counting_names(body, scope.domain):
+                return None
     closed, convergence = closed_form(node, scope)
     if closed != node:
         rest = missing(closed, scope.assuming(*convergence)) if not is_analytic(node) else ()
@@ -148,6 +154,20 @@ def existence(node: Expr, scope: Scope) -> tuple[Expr, ...] | None:
 
             return analysis.exists(node, scope)
     return None
+
+
+def _counting_names(expr: Expr, domain: Domain) -> Iterator[str]:
+    """The names in an index, a size or an order: a whole number has no neighbourhood."""
+    match expr:
+        case Var(name):
+            yield from (n for size in domain.shapes.get(name, ()) for n in size.names)
+        case App("index", (_, *counts)) | App("eye", counts):
+            yield from (name for count in counts for name in count.names)
+        case App("polygamma", (order, _)):
+            yield from order.names
+    for part in parts(expr):
+        inner = _counting_names(part.expr, domain)
+        yield from (name for name in inner if Var(name) != part.index)
 
 
 def _for_derivative(node: App, scope: Scope) -> tuple[Expr, ...] | None:

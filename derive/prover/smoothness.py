@@ -30,7 +30,7 @@ from derive.language.expression import (
 )
 from derive.language.functions import FUNCTIONS
 from derive.language.meaning import condition, constant, definition_of, smooth_domain_of
-from derive.prover.definedness import gather, is_analytic, parts
+from derive.prover.definedness import gather, is_analytic, parts, requirements
 from derive.prover.derivatives import differentiate
 
 if TYPE_CHECKING:
@@ -176,12 +176,15 @@ def _at_kinks(body: Expr, target: Expr, order: int, scope: Scope) -> Derivative 
     if body.heads & {"diff", "Subs"}:
         return None
     conditions: list[Expr] = []
-    for _ in range(order):
+    for taken in range(order):
         (right, doubts), (left, more) = (_beside(body, target, side) for side in (1, -1))
         smooth = smoothness(right + left, frozenset({target_name(target)}))
         needs = (*doubts, *more, *(unmarked(need, kink=TRUE) for need in smooth))
         if not all(map(scope.assuming(*conditions).shows, needs)):
             return None
+        if not taken and "Piecewise" in body.heads:  # beside the point, another branch or none
+            here = requirements(body, scope.domain)
+            conditions += [n for n in requirements(right + left, scope.domain) if n not in here]
         slopes = [differentiate(side, target) for side in (right, left)]
         if doubts:
             conditions += [app("=", right, body), app("=", left, body)]

@@ -211,8 +211,9 @@ def _by_rearranging(sign: str, gap: Expr, scope: Scope) -> bool:
 
 def _rearranged(total: App, others: list[App], scope: Scope) -> Expr | None:
     """Counted forwards, cut where a shorter one ends, or over a triangle by columns."""
-    body, i, low, high = total.args
-    name = target_name(i)
+    body, written, low, high = total.args
+    i = fresh(target_name(written), scope.names | total.names)  # no condition is about an index
+    body, name = substitute(body, {target_name(written): i}), i.name
     if any(scope.shows_directly(app("=", step, -1)) for step in _strides(body, name)):
         return app(total.head, substitute(body, {name: low + high - i}), i, low, high)
     for start, cut in (other.args[2:] for other in others):

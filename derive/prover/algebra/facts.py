@@ -35,12 +35,22 @@ def learn_domain(field: Field) -> None:
     conditions = dict.fromkeys(
         part
         for condition in field.domain.constraints
+        if not _stops_at_an_end(condition, field.domain)
         for part in (*necessities(condition, Domain()), condition)
     )
     ordered = sorted(conditions, key=lambda c: (not c.heads <= _ARITHMETIC, c.size))
     field.laws = [law for law in ordered if isinstance(law, App) and law.head == "forall"]
     for condition in ordered:
         learn(field, condition)
+
+
+def _stops_at_an_end(law: Expr, domain: Domain) -> bool:
+    """`w[i] > w[i + 1]` holds only while the array has both entries, which is not tracked here."""
+    if "forall" not in law.heads or "given" in law.heads:
+        return False
+    entries = occurrences(law, "index")
+    places = {(domain.shapes.get(target_name(entry)), entry.args[1:]) for entry in entries}
+    return len(places) > 1 and any(shape for shape, _ in places)
 
 
 def learn(field: Field, condition: Expr) -> None:

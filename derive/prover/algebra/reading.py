@@ -255,8 +255,12 @@ def formula(field: Field, condition: Expr) -> Formula:
     match condition:
         case App(head, (left, right)) if head in RELATIONS:
             return Test(field.reduce(read(field, left) - read(field, right)), SIGNS[head])
-        case App("and" | "or" as head, parts):
-            return Junction(head, tuple(formula(field, part) for part in parts))
+        case App("and", (first, *rest)):
+            return Junction("and", (formula(field, first), *(_guarded(field, p) for p in rest)))
+        case App("or", parts):
+            return Junction("or", tuple(formula(field, part) for part in parts))
+        case App("not", (App("and" | "or") as inner,)):
+            return formula(field, negation(inner))
         case App("true") | App("in", (_, App("R", ()))):
             return Junction("and", ())
         case App("not", (inner,)):
@@ -268,6 +272,12 @@ def formula(field: Field, condition: Expr) -> Formula:
         case App("in", (member, App("Z"))):
             return formula(field, app("=", member, app("floor", member)))
     raise Stuck(f"the condition {condition}")
+
+
+def _guarded(field: Field, part: Expr) -> Formula:
+    """Cases on a part that may be undefined would lose the points where its guard is false."""
+    with field.splitting(field.may_split and _are_defined(field, part)):
+        return formula(field, part)
 
 
 def decide(field: Field, condition: Expr) -> bool | None:
