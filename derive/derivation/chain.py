@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from derive.derivation.rules.moves import Move, Rule
@@ -10,6 +10,7 @@ from derive.derivation.setting import Line, Setting
 from derive.derivation.statements import Statement, caller
 from derive.errors import InputError
 from derive.language.claim import Claim
+from derive.language.domain import Domain
 from derive.language.expression import App, Expr, app
 
 IFF = "<=>"
@@ -110,8 +111,12 @@ class Steps:
 
     @property
     def conditions(self) -> tuple[Expr, ...]:
-        """The stated conditions that bear on any line."""
-        return self.setting.bearing_on(self.lines, self.setting.stated.conditions)
+        """The stated conditions that bear on any line, and what only a middle line implies."""
+        setting, ends = self.setting, (self.lines[0], self.lines[-1])
+        evident = replace(setting, implied=Domain()).after(ends[0]).after(ends[1]).implied
+        hidden = (c for c in setting.implied.conditions if c not in evident.conditions)
+        stated = setting.bearing_on(self.lines, setting.stated.conditions)
+        return (*stated, *setting.bearing_on(ends, hidden))
 
     @property
     def conclusion(self) -> Statement:

@@ -17,6 +17,7 @@ from derive.language.expression import (
     INTEGERS,
     ONE,
     RELATIONS,
+    TRUE,
     ZERO,
     App,
     Call,
@@ -46,6 +47,7 @@ class Setting:
 
     stated: Domain = field(default_factory=Domain)
     implied: Domain = field(default_factory=Domain)
+    sizes: frozenset[str] = frozenset()  # of those lines: `x[n] > 0` is about one entry
     definitions: tuple[Definition, ...] = ()
     assumptions: tuple[Statement, ...] = ()
     results: Mapping[str, Any] = field(default_factory=dict)  # what can be cited, by name
@@ -86,30 +88,36 @@ class Setting:
         """With what `line` implies. Raises InputError if it makes no sense here."""
         is_relation = isinstance(line, App) and line.head in RELATIONS
         left, right = line.children if is_relation else (line, line)
-        domain = self._whole(left, right).explicit.domain
+        explicit = self._whole(left, right).explicit
         stated = {self.unfolded(condition) for condition in self.stated.conditions}
         implied = Domain().also(
-            *(c for c in domain.conditions if _is_implicit(c) and c not in stated)
+            *(c for c in explicit.domain.conditions if _is_implicit(c) and c not in stated)
         )
-        return self if implied == self.implied else replace(self, implied=implied)
+        new = replace(self, implied=implied, sizes=explicit.fixed)
+        return self if (implied, new.sizes) == (self.implied, self.sizes) else new
 
     def _whole(self, left: Expr, right: Expr) -> Claim:
         domain = self.stated.also(*self.implied.conditions)
-        return Claim(left, "=", right, domain, self.definitions)
+        return Claim(left, "=", right, domain, self.definitions, fixed=self.sizes)
 
     @cached_property
     def domain(self) -> Domain:
         """Every condition, in explicit form."""
         return self._whole(ZERO, ZERO).explicit.domain
 
-    def claim(self, statement: App, *others: Expr, text: str | None = None) -> Claim:
-        """A claim under the conditions that bear on it, or on the `others`.
+    def claim(
+        self, statement: App, *others: Expr, given: Expr = TRUE, text: str | None = None
+    ) -> Claim:
+        """A claim under the conditions that bear on it, on the `others` or on a `given` line.
 
         The rest would only slow the search and clutter a counterexample.
         """
         left, right = statement.args
-        domain = Domain(self.bearing_on([statement, *others], self.domain.conditions))
-        claim = Claim(left, statement.head, right, domain, self.definitions, text)
+        bearing = self.bearing_on([statement, given, *others], self.domain.conditions)
+        domain = Domain(bearing) if given == TRUE else Domain(bearing).also(given)
+        # These conditions say "every index" where they mean it, and a line never does.
+        fixed = self.sizes | self.unfolded(given).names
+        claim = Claim(left, statement.head, right, domain, self.definitions, text, fixed)
         _ = claim.explicit  # so that a mistake is reported now
         return claim
 

@@ -115,7 +115,7 @@ def _probed(claim: Claim, edit: Edit, probes: list[Probe]) -> Claim | None:
     try:
         unfolded = App(statement.head, tuple(expand(s, claim.definitions) for s in (left, right)))
         if all(probe.holds(unfolded) for probe in probes):
-            mended = Claim(left, statement.head, right, claim.domain, claim.definitions)
+            mended = replace(claim, left=left, relation=statement.head, right=right, text=None)
             return mended if _keeps_meanings(mended.explicit, claim.explicit) else None
     except InputError:
         pass

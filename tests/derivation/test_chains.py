@@ -244,3 +244,29 @@ def test_a_loss_needs_a_default_for_each_parameter(d):
     d.define("L(y, f) = c*(f - y)**2")
     with pytest.raises(InputError, match="also depends on c"):
         d.export("L(y, f)", name="scaled")
+
+
+def test_an_index_in_a_line_of_an_equivalence_is_one_index(d):
+    d.where("p[k] > 0")
+    d.equation("x[k] = 0").iff("x[j] = 0")
+    d.equation("x[k] = 0").iff("p[j]*x[k] = 0")
+    assert verdicts(d) == ["refuted", "refuted", "unchecked", "proved", "proved", "proved"]
+
+
+def test_a_condition_on_the_last_entry_is_not_one_on_every_entry(d):
+    d.where("x[n] > 0")
+    d.chain("Sum(x[i], (i, 1, n))").greater_than("0")
+    d.chain("x[1]", where="w in R^n").greater_than("0")
+    assert verdicts(d) == ["refuted", "refuted"]
+
+
+def test_a_later_line_cannot_change_what_a_condition_meant(d):
+    chain = d.chain("x[1]", where="x[n] > 0").greater_than("0")
+    with pytest.raises(InputError, match="makes a size of an index"):
+        chain.equals("Sum(0, (i, 1, n))")
+
+
+def test_what_only_a_middle_line_implies_is_a_condition_of_the_conclusion(d):
+    chain = d.chain("Abs(m)").equals("Sum(1, (i, 1, m))")
+    assert chain.conditions == ()
+    assert list(map(str, chain.equals("m").conditions)) == ["m in Z", "m >= 1"]

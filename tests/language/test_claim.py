@@ -78,6 +78,7 @@ def test_bad_definitions_are_refused(text, definitions, words):
         ("x[1] = x", [], "with and without an index"),
         ("x[1] = x[1, 2]", [], "different numbers of indices"),
         ("w = w", ["w in R^d", "w in R^n"], "two different shapes"),
+        ("Var[X] = 0", ["X independent of X"], "two different variables"),
         ("argmin(x**2, x) = 0", [], "sets"),
     ],
 )

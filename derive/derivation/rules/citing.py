@@ -16,7 +16,7 @@ from derive.errors import InputError
 from derive.language.claim import Claim
 from derive.language.definitions import expand
 from derive.language.domain import Domain, is_declaration
-from derive.language.expression import MIRRORED, App, Expr, Path, Var, substitute
+from derive.language.expression import MIRRORED, MOMENTS, App, Expr, Path, Var, substitute
 from derive.language.shapes import shape_of
 from derive.language.tokens import plain_name
 from derive.verify.inference import Lemma, Need
@@ -159,10 +159,11 @@ def _is_declared(declaration: Expr, setting: Setting) -> bool:
 def _keeps_kinds(claim: Claim, values: Values, setting: Setting) -> bool:
     """Whether what was a plain number in the result is one here: no array, and not random."""
     theirs, ours = claim.explicit.domain, setting.domain
+    has_moments = theirs.random or claim.explicit.statement.heads & MOMENTS
     for name in claim.explicit.statement.names:
         value = values.get(name, Var(name))
         if name not in theirs.shapes and shape_of(value, ours.shapes):
             return False
-        if theirs.random and name not in theirs.random and value.names & ours.random:
+        if has_moments and name not in theirs.random and value.names & ours.random:
             return False
     return True
