@@ -22,6 +22,7 @@ from derive.language.expression import (
     Var,
     app,
     joined,
+    lift,
     negation,
     occurrences,
     replace_all,
@@ -82,10 +83,17 @@ def exported(
             raise InputError(f"export a defined function of a label and a score, not {call}")
     parameters = {plain_name(key): Fraction(str(value)) for key, value in defaults.items()}
     prediction = None if mean is None else setting.unfolded(setting.read(mean))
-    _demand_only(formula, {label, score, *parameters}, "the loss")
-    _demand_only(prediction or TRUE, {score, *parameters}, "the mean")
+    if others := sorted(formula.names - {label, score, *parameters}):
+        example = f"parameters={{{others[0]!r}: 1}}"
+        raise InputError(f"the loss also depends on {others[0]}; give it a default with {example}")
+    if prediction and (others := sorted(prediction.names - {score, *parameters})):
+        raise InputError(
+            f"the mean depends on {others[0]}, but must be a function of the score, which is the "
+            f"second argument of {call}"
+        )
     if unused := sorted(parameters.keys() - formula.names):
         raise InputError(f"the loss does not use the parameter {unused[0]}")
+    _demand_allowed(parameters, setting)
 
     pieces = tuple(_pieces(formula, Var(score), (), setting))
     if len(pieces) > MAX_PIECES:
@@ -103,10 +111,12 @@ def exported(
     )  # fmt: skip
 
 
-def _demand_only(expr: Expr, names: set[str], what: str) -> None:
-    if others := sorted(expr.names - names):
-        example = f"parameters={{{others[0]!r}: 1}}"
-        raise InputError(f"{what} also depends on {others[0]}; give it a default with {example}")
+def _demand_allowed(parameters: Mapping[str, Fraction], setting: Setting) -> None:
+    defaults = tuple(app("=", Var(name), lift(value)) for name, value in parameters.items())
+    if defaults and _is_empty(defaults, setting) and not _is_empty((), setting):
+        given = ", ".join(map(str, defaults))
+        broken = ", ".join(map(str, setting.bearing_on(defaults, setting.stated.conditions)))
+        raise InputError(f"the default {given} does not meet the conditions: {broken}")
 
 
 def _pieces(expr: Expr, score: Var, region: tuple[Expr, ...], setting: Setting) -> Iterator[Piece]:

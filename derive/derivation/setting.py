@@ -14,6 +14,7 @@ from derive.language.definitions import Definition, expand, function_names, read
 from derive.language.domain import Domain, is_declaration
 from derive.language.expression import (
     BINDERS,
+    DERIVATIVES,
     INTEGERS,
     ONE,
     RELATIONS,
@@ -24,6 +25,7 @@ from derive.language.expression import (
     Expr,
     Var,
     app,
+    occurrences,
 )
 from derive.language.parser import parse_expression, parse_relation
 
@@ -86,6 +88,7 @@ class Setting:
 
     def after(self, line: Expr) -> Setting:
         """With what `line` implies. Raises InputError if it makes no sense here."""
+        self._demand_arguments(line)
         is_relation = isinstance(line, App) and line.head in RELATIONS
         left, right = line.children if is_relation else (line, line)
         explicit = self._whole(left, right).explicit
@@ -95,6 +98,13 @@ class Setting:
         )
         new = replace(self, implied=implied, sizes=explicit.fixed)
         return self if (implied, new.sizes) == (self.implied, self.sizes) else new
+
+    def _demand_arguments(self, line: Expr) -> None:
+        """On paper `dL/df` leaves them out. Here a bare `L` would be a constant, of slope 0."""
+        for body, target, *_ in (node.children for node in occurrences(line, *DERIVATIVES)):
+            for name in sorted(body.names & self.functions):
+                if (known := self.definition(name)) and not target.names & body.names:
+                    raise InputError(f"{name} is a function: write {known.left}")
 
     def _whole(self, left: Expr, right: Expr) -> Claim:
         domain = self.stated.also(*self.implied.conditions)

@@ -240,6 +240,25 @@ def test_a_loss_must_be_defined_for_every_score(d):
         require_proved(d.losses["rate"])
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"parameters": {"c": 0}}, "c = 0 does not meet the conditions: c > 0"),
+        ({"parameters": {"c": 1}, "mean": "exp(mu)"}, "must be a function of the score"),
+    ],
+)
+def test_a_mistake_in_an_export_is_named(d, options, message):
+    d.define("L(y, f) = c*(f - y)**2")
+    with pytest.raises(InputError, match=message):
+        d.export("L(y, f)", name="scaled", where="c > 0", **options)
+
+
+def test_a_function_without_its_arguments_is_not_taken_for_a_constant(d):
+    d.define("L(y, f) = (f - y)**2")
+    with pytest.raises(InputError, match=r"write L\(y, f\)"):
+        d.chain("diff(L, f)")
+
+
 def test_a_loss_needs_a_default_for_each_parameter(d):
     d.define("L(y, f) = c*(f - y)**2")
     with pytest.raises(InputError, match="also depends on c"):
