@@ -48,7 +48,11 @@ def from_file(target: str) -> "Compiled":
     file = Path(path)
     if not (file.is_file() and (stamp := read_stamp(file))):
         return compile(target)
-    if not (problem := fresh_problem(file)):
+    try:
+        problem = fresh_problem(file)
+    except InputError as error:
+        raise InputError(f"cannot tell whether {file} is up to date: {error}") from None
+    if not problem:
         raise InputError(f"{file} is out of date: run {remake_command(file)}")
     if name and name != identifier(problem):
         raise unknown("loss", name, [identifier(problem)])

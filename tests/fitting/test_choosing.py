@@ -40,6 +40,9 @@ def test_a_stale_module_is_refused(files):
     Path("maths.py").write_text(DERIVATION.replace("**2", "**4"))
     with pytest.raises(derive.InputError, match=r"out of date: run derive compile maths\.py -o"):
         derive.fit(X, Y, loss="made.py")
+    Path("maths.py").unlink()
+    with pytest.raises(derive.InputError, match=r"is up to date: maths\.py: no such file"):
+        derive.fit(X, Y, loss="made.py")
 
 
 def test_an_imported_module_must_have_its_score_second():
