@@ -34,6 +34,7 @@ FUNCTIONS = vars(mpmath) | {"Abs": abs}
         ("-log(exp(-(x - 1)**2/2) + exp(-(x + 2)**2/8))", (), [-300, 4, 90]),
         ("log(2) - log(1 + exp(-x)) - x/2", (), [-1e-20, 1e-5, 3]),
         ("acos(1 - x) + loggamma(1 + x)", "0 < x < 1", [1e-30, 1e-3]),
+        ("log(1 + exp(x + 1)) - log(1 + exp(x - 1)) - 1", (), [1e-20, 0.1]),
         ("(x - 1)/log(x)", "x > 0", [1 - 1e-12, 1 + 1e-6, 1e30]),
     ],
 )
@@ -46,6 +47,10 @@ def test_value_and_derivatives_match_high_precision(text, where, inputs):
             )
             results = [code.value(x), code.gradient(x), code.hessian(x)]
             assert results == pytest.approx([float(y) for y in exact], rel=2e-13, abs=1e-250)
+
+
+def test_a_pole_at_an_underflow_is_not_taken_for_an_overflow():
+    assert compiled("loggamma(exp(x))")(-900) == 900
 
 
 def test_a_removable_singularity_gets_its_limit():

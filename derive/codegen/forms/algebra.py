@@ -189,7 +189,8 @@ class Algebra:
             if part.kind == "exp":
                 logarithm = part.args[0]
             elif ((), 1) in base.terms and len(base) > 1 and self.sizes.value(base) > 0.1:
-                logarithm = self.log1p(base - ONE)
+                rest = base - ONE
+                logarithm = self.call(LOG1P, rest) if rest.is_constant else self.log1p(rest)
             else:
                 logarithm = self.call(LOG, base)
             parts.append(logarithm * number(power))

@@ -9,13 +9,13 @@ from math import gcd, lcm
 from flint import arb
 
 from derive.codegen.forms.algebra import EXPM1, LOG, ONE, Algebra, rules_for
-from derive.codegen.forms.ranges import is_plain
 from derive.codegen.forms.series import SERIES, one_more_term
 from derive.codegen.forms.sums import (
     Atom,
     NoForm,
     Rational,
     Sum,
+    Term,
     common_factor,
     exponent_of,
     exponential,
@@ -187,17 +187,23 @@ class Rewriter(Algebra):
         return next((new for new in applied if new is not None), None)
 
     def _about_a_number(self, terms: Sum) -> Sum:
-        """A sum that comes close to a simple fraction, as that fraction and a small rest."""
+        """A sum that comes close to a constant, as that constant and a small rest."""
+        if len(exposed := total(map(self._without_small_exponent, terms))) > len(terms):
+            return exposed
         value = self.sizes.value(terms)
         if not 0.1 < abs(value) < 100:
             return terms
-        is_whole = abs(round(x := float(value)) / x - 1) < 0.3 and not all(
-            is_plain(p) for p, _ in terms
-        )
-        centre = Fraction(x).limit_denominator(1 if is_whole else 4)
-        if (abs(x - centre) > 0.01 and not is_whole) or ((), centre) in terms.terms:
+        centre = Fraction(float(value)).limit_denominator(4)
+        if abs(float(value) - centre) > 0.03 or ((), centre) in terms.terms:
             return terms
         return number(centre) + self.bracket(terms - number(centre))
+
+    def _without_small_exponent(self, term: Term) -> Sum:
+        exponent = Sum(t for t in exponent_of(term[0]) if not Sum([t]).is_constant)
+        rest = Sum([term]) * exponential(-exponent)
+        if exponent and rest.is_constant and abs(self.sizes.value(exponent)) < 0.4:
+            return rest * (ONE + self.call(EXPM1, exponent))
+        return Sum([term])
 
     def _root(self, group: Atom, terms: Sum, degree: int) -> Sum | None:
         """With S = A + h: S**(1/q) = A**(1/q) + h/(S**((q - 1)/q) + ... + A**((q - 1)/q))."""
