@@ -1,8 +1,7 @@
 """What notation means by custom, where the document does not say."""
 
 from derive.documents.definitions import DENSITIES
-from derive.documents.models import nodes
-from derive.language.expression import ONE, App, Call, Expr, Var, app
+from derive.language.expression import ONE, App, Call, Expr, Var, app, occurrences
 from derive.language.latex.drafts import rewritten, unplaced
 from derive.language.latex.subscripts import with_deltas
 from derive.language.meaning import formula
@@ -25,9 +24,9 @@ def by_custom(expr: Expr) -> Expr:
     """With σ as the sigmoid, a bar as a mean, δ as Kronecker's, and so on."""
     means = {
         f"{entry.args[0]}_bar": app("Sum", entry, *total.args[1:]) / total.args[3]
-        for total in nodes(expr, "Sum")
+        for total in occurrences(expr, "Sum")
         if total.args[2:3] == (ONE,) and len(total.args) == 4
-        for entry in nodes(total, "index")
+        for entry in occurrences(total, "index")
         if entry.args[1:] == total.args[1:2]
     }
 

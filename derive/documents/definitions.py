@@ -12,6 +12,7 @@ from derive.documents.sides import Side
 from derive.language.expression import (
     BINDERS,
     DERIVATIVES,
+    MOMENTS,
     ONE,
     App,
     Call,
@@ -20,18 +21,19 @@ from derive.language.expression import (
     Var,
     app,
     fresh,
+    head_of,
     substitute,
     walk,
 )
 from derive.language.latex.arrays import is_identity
-from derive.language.latex.drafts import UNSAID, family, head_of, placed, rebuilt, unplaced
+from derive.language.latex.drafts import UNSAID, family, placed, rebuilt, unplaced
 from derive.language.latex.notation import Doubt
 
 MAX_NODES = 300  # that unfolding may add to a step
 MAX_DEPTH = 6
 DENSITIES = frozenset({"p", "q", "P", "Q", "Pr", "P_bb", "pi"})
 _COUNTERS = frozenset("ijkl")
-_NAMING = DERIVATIVES | {"index", "**", "E", "Var", "Cov"}
+_NAMING = DERIVATIVES | MOMENTS | {"index", "**"}
 
 Trail = tuple["Definition", ...]
 Wanted = Callable[["Definition", bool], bool]  # also told whether the use is differentiated

@@ -4,7 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
-from derive.documents.models import MOMENTS, nodes
 from derive.documents.narrowing import holds, positive
 from derive.documents.questions import Judgement, Question, Role
 from derive.documents.readings import AS_LABELS, AS_SCALARS, Reading, readings, symbols
@@ -13,18 +12,21 @@ from derive.language.domain import Domain
 from derive.language.expression import (
     DERIVATIVES,
     MIRRORED,
+    MOMENTS,
     Expr,
     Num,
     Var,
     app,
+    head_of,
     lift,
+    occurrences,
     operands,
     places,
     replace_at,
     substitute,
 )
 from derive.language.functions import FUNCTIONS
-from derive.language.latex.drafts import family, head_of
+from derive.language.latex.drafts import family
 from derive.language.latex.printer import SIGNS
 from derive.language.latex.respelling import respell
 from derive.numeric import Counterexample
@@ -66,10 +68,10 @@ def weigh(question: Question, suspects: list[Reading]) -> Judgement:
 def _doubt(question: Question, reading: Reading) -> str:
     """A reason why failing is no fault here."""
     claim, names = reading.claim, reading.claim.statement.names
-    indices = {part for entry in nodes(claim.statement, "index") for part in entry.args[1:]}
+    indices = {part for entry in occurrences(claim.statement, "index") for part in entry.args[1:]}
     if "i" in names and Var("i") not in indices:
         return "i may be the imaginary unit"
-    if any(Var("d") in product.args[:-1] for product in nodes(claim.statement, "*")):
+    if any(Var("d") in product.args[:-1] for product in occurrences(claim.statement, "*")):
         return "d may be a differential"
     if AS_SCALARS in reading.guesses and any(f"{name}_" in names for name in names):
         return "it mixes arrays with their entries"
@@ -142,7 +144,9 @@ def _small_edit(question: Question, claim: Claim, point: Counterexample) -> Fix 
     if statement.size > _MOST_SIZE or (is_small and question.role in (Role.LONE, Role.RESTATED)):
         return None
     written = {path: node for path, node in places(statement) if path and node.span}
-    limits = {limit for total in nodes(statement, "Sum", "Product") for limit in total.args[2:]}
+    limits = {
+        limit for total in occurrences(statement, "Sum", "Product") for limit in total.args[2:]
+    }
     before = symbols(claim.left), symbols(claim.right)
 
     def allows(edit: Edit) -> bool:

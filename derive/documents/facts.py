@@ -8,8 +8,8 @@ from derive.documents.definitions import Definition, Unfolder, stems
 from derive.documents.formulas import Formula
 from derive.documents.sides import Side
 from derive.language.domain import Shape
-from derive.language.expression import ONE, App, Expr
-from derive.language.latex.drafts import family, head_of, unplaced
+from derive.language.expression import ONE, App, Expr, head_of
+from derive.language.latex.drafts import family, unplaced
 
 MAX_DEFINITIONS = 60  # that one step can draw on
 NEARBY = 3  # statements

@@ -16,10 +16,8 @@ from derive.documents.definitions import (
 from derive.documents.facts import Context, Fact, LastEquation
 from derive.documents.roles import Setting
 from derive.documents.sides import ORDERS, Chain, Side
-from derive.language.expression import ZERO, Call, Expr, Var, app, joined
-from derive.language.latex.drafts import family, head_of
-
-_MOMENTS = ("E", "Var", "Cov")
+from derive.language.expression import MOMENTS, ZERO, Call, Expr, Var, app, head_of, joined
+from derive.language.latex.drafts import family
 
 
 def conditions(chain: Chain) -> list[Expr] | None:
@@ -71,14 +69,14 @@ def lessons(chain: Chain, setting: Setting, context: Context) -> Iterator[Fact]:
 def _definition(
     name: Expr, values: list[Side], is_inner: bool, line: int, setting: Setting, context: Context
 ) -> Iterator[Definition]:
-    if not (is_name(name) or is_slope(name) or head_of(name) in _MOMENTS):
+    if not (is_name(name) or is_slope(name) or head_of(name) in MOMENTS):
         return
     at_a_point = isinstance(name, Call) and not all(map(family, name.args))
     is_announced = setting.is_supposed and name.names
     if (is_inner or (at_a_point and not is_announced)) and context.value_of(name):
         return
     usable = [side for side in values if side.draft is not None and not recurs(name, side.draft)]
-    if not family(name) and head_of(name) not in _MOMENTS and name.names:
+    if not family(name) and head_of(name) not in MOMENTS and name.names:
         usable = [side for side in usable if side.draft != ZERO]  # f(x) = 0 is being solved
         if not usable and all(side.draft is not None for side in values):
             return

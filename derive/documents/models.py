@@ -11,6 +11,7 @@ from derive.errors import InputError
 from derive.language.expression import (
     BINDERS,
     DERIVATIVES,
+    MOMENTS,
     ONE,
     RELATIONS,
     TRUE,
@@ -21,20 +22,17 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    head_of,
     joined,
+    occurrences,
+    replace_all,
     target_name,
-    transform,
     walk,
 )
-from derive.language.latex.drafts import family, head_of, placed, rebuilt, rewritten, unplaced
+from derive.language.latex.drafts import family, placed, rebuilt, rewritten, unplaced
 
-MOMENTS = frozenset({"E", "Var", "Cov"})
 COUNTING = frozenset("ijklmnt")
 _PLACES = "·∘⋆"
-
-
-def nodes(expr: Expr, *heads: str) -> list[App]:
-    return [node for node in walk(expr) if isinstance(node, App) and node.head in heads]
 
 
 def with_binary_labels(expr: Expr) -> tuple[Expr, list[Expr]]:
@@ -89,7 +87,7 @@ def with_weighted_sums(expr: Expr) -> Expr:
 
 def with_ranges(expr: Expr) -> tuple[Expr, dict[str, str]]:
     """Give limits to each sum that has none, and say which indices stand for members of a set."""
-    sums = nodes(expr, "Sum", "Product")
+    sums = occurrences(expr, "Sum", "Product")
     written = [node for node in sums if len(node.args) == 4]
     sizes = [name for name in ("n", "N", "m", "K") if name in expr.names]
     members: dict[str, str] = {}
@@ -113,7 +111,7 @@ def with_ranges(expr: Expr) -> tuple[Expr, dict[str, str]]:
 
 def _summed(total: Expr) -> set[str | None]:
     body, index = total.children[:2]
-    return {family(entry) for entry in nodes(body, "index") if index in entry.args[1:]}
+    return {family(entry) for entry in occurrences(body, "index") if index in entry.args[1:]}
 
 
 def with_members(expr: Expr, members: dict[str, str]) -> Expr:
@@ -140,10 +138,10 @@ def with_unknowns(expr: Expr) -> tuple[Expr, list[Expr], bool]:
     Also gives what to declare, and whether a function's arguments had to be blended into one,
     which is narrower.
     """
-    distributions = {node.args[1 + (node.head == "Cov") :] for node in nodes(expr, *MOMENTS)}
+    distributions = {node.args[1 + (node.head == "Cov") :] for node in occurrences(expr, *MOMENTS)}
     expr = rewritten(expr, lambda node: _as_call(node, len(distributions) > 1))
-    counters = {str(node.args[1]) for node in nodes(expr, "Sum", "Product")}
-    varied = nodes(expr, *DERIVATIVES, *BINDERS - {"Sum", "Product"})
+    counters = {str(node.args[1]) for node in occurrences(expr, "Sum", "Product")}
+    varied = occurrences(expr, *DERIVATIVES, *BINDERS - {"Sum", "Product"})
     varying = {target_name(node.args[1]) for node in varied}
     calls = [node for node in walk(expr) if isinstance(node, Call)]
     smooth = {call.name for call in calls if call.primes}
@@ -222,15 +220,15 @@ def _unknown(call: Call, counters: Collection[str]) -> Expr:
     places: dict[Expr, Expr] = {
         Var(name): Var(place) for name, place in zip(indices, _PLACES, strict=False)
     }
-    name = str(transform(call, lambda node: places.get(node, node))).removesuffix("()")
+    name = str(replace_all(call, places)).removesuffix("()")
     return app("index", Var(name), *map(Var, indices)) if indices else Var(name)
 
 
 def random_names(expr: Expr, said: Collection[str]) -> list[frozenset[str]]:
     """Guesses at what is random: all that never leaves an expectation, or only the likely ones."""
-    inside = frozenset[str]().union(*(node.names for node in nodes(expr, *MOMENTS)))
-    counting = (part for node in nodes(expr, "Sum", "Product") for part in node.args[1:])
-    subscripts = (part for node in nodes(expr, "index") for part in node.args[1:])
+    inside = frozenset[str]().union(*(node.names for node in occurrences(expr, *MOMENTS)))
+    counting = (part for node in occurrences(expr, "Sum", "Product") for part in node.args[1:])
+    subscripts = (part for node in occurrences(expr, "index") for part in node.args[1:])
     outside = rewritten(expr, lambda node: ZERO if head_of(node) in MOMENTS else node).names
     possible = inside.difference(outside, *(part.names for part in (*counting, *subscripts)))
     likely = frozenset(

@@ -6,7 +6,6 @@ from fractions import Fraction
 from functools import partial, reduce
 from itertools import combinations
 
-from derive.documents.models import nodes
 from derive.documents.readings import symbols
 from derive.errors import InputError
 from derive.language.claim import Claim, sequences
@@ -21,12 +20,13 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    head_of,
+    occurrences,
     substitute,
     target_name,
     transform,
     walk,
 )
-from derive.language.latex.drafts import head_of
 from derive.language.meaning import constant
 from derive.numeric import screen
 
@@ -50,7 +50,7 @@ def holds(claim: Claim) -> bool:
 def positive(claim: Claim) -> Claim:
     """Every variable that the document has not bounded is positive, unless it plainly is not."""
     bounds = (c for c in claim.domain.constraints if head_of(c) in _BOUNDS and len(c.names) == 1)
-    negated = (n.args[0] for n in nodes(claim.statement, "log", "sqrt"))
+    negated = (n.args[0] for n in occurrences(claim.statement, "log", "sqrt"))
     exempt = frozenset[str]().union(
         *(bound.names for bound in bounds),
         *(part.names for part in negated if head_of(part) == "neg" and len(part.names) == 1),
@@ -81,7 +81,9 @@ def narrowings(claim: Claim, has_arrays: bool) -> Narrowed:
     for group in dict.fromkeys([*((name,) for name in summed), tuple(summed)]):
         if group and (narrowed := reduce(_normalised, group, claim)) != claim:
             yield f"if the {' and the '.join(group)} sum to one", narrowed
-    subscripts = {part for entry in nodes(claim.statement, "index") for part in entry.args[1:]}
+    subscripts = {
+        part for entry in occurrences(claim.statement, "index") for part in entry.args[1:]
+    }
     free = sorted(symbols(claim.statement) & set(map(str, subscripts)))
     for sign in ("!=", "=") if len(free) == 2 else ():
         yield f"if {f' {sign} '.join(free)}", claim.assuming(app(sign, *map(Var, free)))
@@ -112,12 +114,12 @@ def _numbers(claim: Claim) -> list[Expr]:
 def _regions(claim: Claim) -> Narrowed:
     """Where a function has branches, the author may have one of them in mind."""
     statement, numbers = claim.statement, _numbers(claim)
-    powers = [(node.args[0], constant(node.args[1])) for node in nodes(statement, "**")]
+    powers = [(node.args[0], constant(node.args[1])) for node in occurrences(statement, "**")]
     has_root = any(power is not None and power.denominator > 1 for _, power in powers)
     if not (statement.heads & _BRANCHED or has_root or claim.relation != "="):
         return
     # The document's own bounds may have been meant for another passage.
-    indices = {part for entry in nodes(statement, "index") for part in entry.args[1:]}
+    indices = {part for entry in occurrences(statement, "index") for part in entry.args[1:]}
     kept = (
         c
         for c in claim.domain.conditions
@@ -135,8 +137,8 @@ def _regions(claim: Claim) -> Narrowed:
     has_cases = "Piecewise" in statement.heads or any(power is None for _, power in powers)
     if statement.heads & _KINKED and not has_cases:
         yield "if the variables are negative", where(free, "<", 0, numbers)
-    parts = [node.args[0] for node in nodes(statement, "Abs", "sign")]
-    parts += [node.args[0] - node.args[1] for node in nodes(statement, "Max", "Min")]
+    parts = [node.args[0] for node in occurrences(statement, "Abs", "sign")]
+    parts += [node.args[0] - node.args[1] for node in occurrences(statement, "Max", "Min")]
     parts += [base for base, power in powers if power == 2 and head_of(base) == "+"]
     parts = [part for part in parts if part.names and part.names <= statement.names]
     for sign in (">", "<") if parts else ():
@@ -146,7 +148,7 @@ def _regions(claim: Claim) -> Narrowed:
 def _kinds_of_number(claim: Claim) -> Narrowed:
     """Exponents may be whole numbers, and a label has two values."""
     statement, numbers = claim.statement, _numbers(claim)
-    exponents = [node.args[1] for node in nodes(statement, "**")]
+    exponents = [node.args[1] for node in occurrences(statement, "**")]
     raised = [x for x in numbers if any(target_name(x) in part.names for part in exponents)]
     if raised or statement.heads & {*_ANGLES, "floor", "ceiling", "binomial"}:
         counts = [x for x in numbers if x in raised or str(x) in _DIMENSIONS]
@@ -179,7 +181,7 @@ def _units(claim: Claim) -> Narrowed:
 
 
 def _normalised(claim: Claim, name: str) -> Claim:
-    for total in nodes(claim.statement, "Sum"):
+    for total in occurrences(claim.statement, "Sum"):
         if (entry := app("index", Var(name), total.args[1])) in set(walk(total)):
             return claim.assuming(app("=", app("Sum", entry, *total.args[1:]), ONE))
     return claim

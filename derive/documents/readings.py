@@ -8,7 +8,6 @@ from functools import cached_property
 from derive.documents import models
 from derive.documents.definitions import Definition, stems
 from derive.documents.facts import Equation, Facts
-from derive.documents.models import nodes
 from derive.documents.questions import Question
 from derive.documents.unfolding import Draft, drafts
 from derive.errors import InputError
@@ -16,12 +15,15 @@ from derive.language.claim import Claim, sequences
 from derive.language.domain import Domain
 from derive.language.expression import (
     DERIVATIVES,
+    MOMENTS,
     ONE,
     App,
     Call,
     Expr,
     Var,
     app,
+    head_of,
+    occurrences,
     operands,
     walk,
 )
@@ -32,7 +34,7 @@ from derive.language.latex.arrays import (
     is_identity,
     with_arrays,
 )
-from derive.language.latex.drafts import family, head_of, rewritten, unplaced
+from derive.language.latex.drafts import family, rewritten, unplaced
 from derive.language.latex.notation import Doubt
 from derive.language.latex.subscripts import resolve_subscripts
 from derive.language.shapes import shape_of
@@ -41,7 +43,7 @@ AS_SCALARS = "with vectors and matrices read as numbers"
 AS_WEIGHTED = "with each integral read as a weighted sum"
 AS_BLENDED = "for one kind of unknown function"
 AS_LABELS = "with the label taken to be 0 or 1"
-_NOT_PLAIN = ARRAY_HEADS | DERIVATIVES | models.MOMENTS | {"Integral", "R"}
+_NOT_PLAIN = ARRAY_HEADS | DERIVATIVES | MOMENTS | {"Integral", "R"}
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,8 @@ class Reading:
 
 def symbols(expr: Expr) -> frozenset[str]:
     """What a value depends on, other than the lengths of its sums and arrays."""
-    limits = (part for node in nodes(expr, "Sum", "Product") for part in node.args[2:])
-    counts = (part for node in nodes(expr, "eye") for part in node.args)
+    limits = (part for node in occurrences(expr, "Sum", "Product") for part in node.args[2:])
+    counts = (part for node in occurrences(expr, "eye") for part in node.args)
     calls = {str(node) for node in walk(expr) if isinstance(node, Call)}
     return expr.names.difference(*(part.names for part in (*limits, *counts))) | calls
 
@@ -89,7 +91,7 @@ def readings(
 
 def _modelled(draft: Draft, question: Question) -> Iterator[Reading]:
     whole, labels = models.with_binary_labels(_without_primitive(draft.whole))
-    integrals = nodes(whole, "Integral")
+    integrals = occurrences(whole, "Integral")
     are_definite = all(len(integral.args) == 4 for integral in integrals)
     on_both_sides = all("Integral" in side.heads for side in whole.children[0].children)
     for is_weighted in [True] * (on_both_sides or not are_definite) + [False] * are_definite:
@@ -130,7 +132,7 @@ def _claims(
 
 
 def _bears_on(statement: Expr, equation: Expr) -> bool:
-    is_foreign = equation.heads & models.MOMENTS and not statement.heads & models.MOMENTS
+    is_foreign = equation.heads & MOMENTS and not statement.heads & MOMENTS
     return not is_foreign and symbols(equation) - models.COUNTING <= symbols(statement)
 
 
@@ -158,7 +160,7 @@ def _shaped(tree: Expr, facts: Facts) -> Iterator[tuple[Expr, tuple[Expr, ...], 
             yield typed, declarations(shapes), False
         tree = rewritten(tree, lambda node: ONE if is_identity(node) else node)
     tree = as_scalars(tree)
-    if not all(map(family, nodes(tree, "index"))):
+    if not all(map(family, occurrences(tree, "index"))):
         raise InputError("an entry of a value whose shape is not known")
     yield resolve_subscripts(tree), (), has_arrays
 
@@ -169,7 +171,9 @@ def _relevant(conditions: tuple[Expr, ...], tree: Expr, domain: Domain) -> Itera
     for written in conditions:
         condition = resolve_subscripts(unplaced(written), indexed.items())
         own = sequences(condition, Domain())
-        indices = (part.names for entry in nodes(condition, "index") for part in entry.args[1:])
+        indices = (
+            part.names for entry in occurrences(condition, "index") for part in entry.args[1:]
+        )
         numbers = condition.names.difference(own, *indices)
         if head_of(condition) == "function":
             fits = numbers <= functions
@@ -193,13 +197,13 @@ def _in_range(tree: Expr) -> Iterator[Expr]:
     """The `m` of `z_m` runs over what the sums over `z` run over."""
     limits = {
         (entry.args[0], place): total.args[2:]
-        for total in nodes(tree, "Sum", "Product")
-        for entry in nodes(total, "index")
+        for total in occurrences(tree, "Sum", "Product")
+        for entry in occurrences(total, "index")
         for place, index in enumerate(entry.args)
         if index == total.args[1] and total.names <= tree.names
     }
     sizes = frozenset[str]().union(*(part.names for pair in limits.values() for part in pair))
-    for entry in nodes(tree, "index"):
+    for entry in occurrences(tree, "index"):
         for place, index in enumerate(entry.args):
             is_free = isinstance(index, Var) and index.name in tree.names - sizes
             if is_free and (pair := limits.get((entry.args[0], place))):

@@ -7,8 +7,8 @@ from derive.documents.facts import NEARBY, Context, Equation
 from derive.documents.formulas import Formula
 from derive.documents.questions import Question, Role
 from derive.documents.sides import EQUALS, ORDERS, Chain, Side
-from derive.language.expression import DERIVATIVES, Call, Expr, walk
-from derive.language.latex.drafts import family, head_of
+from derive.language.expression import DERIVATIVES, Call, Expr, head_of, walk
+from derive.language.latex.drafts import family
 
 _CONDITION = "it may be a condition"
 

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from derive.documents.conventions import by_custom, by_joint_probabilities
 from derive.documents.definitions import Definition, Unfolder, stems
 from derive.documents.facts import Equation
-from derive.documents.models import nodes
 from derive.documents.questions import Question
 from derive.documents.sides import Side
-from derive.language.expression import DERIVATIVES, App, Expr, Var, app, walk
+from derive.language.expression import DERIVATIVES, App, Expr, Var, app, occurrences, walk
 from derive.language.latex.drafts import rewritten
 from derive.language.latex.notation import Doubt
 
@@ -64,8 +63,8 @@ def _has_a_chance(whole: Expr, question: Question) -> bool:
 
 def _letters(expr: Expr) -> frozenset[str]:
     """Its free names, other than those that only count or label."""
-    labels = (part for entry in nodes(expr, "index") for part in entry.args[1:])
-    binders = nodes(expr, "Sum", "Product", "Integral")
+    labels = (part for entry in occurrences(expr, "index") for part in entry.args[1:])
+    binders = occurrences(expr, "Sum", "Product", "Integral")
     limits = (part for binder in binders for part in binder.args[2:])
     return expr.names.difference({"I"}, *(part.names for part in (*labels, *limits)))
 

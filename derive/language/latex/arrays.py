@@ -16,10 +16,11 @@ from derive.language.expression import (
     Var,
     app,
     fresh,
+    head_of,
     joined,
     walk,
 )
-from derive.language.latex.drafts import family, head_of, placed, rebuilt, rewritten
+from derive.language.latex.drafts import family, placed, rebuilt, rewritten
 from derive.language.latex.ranks import guess_ranks
 from derive.language.latex.subscripts import Family, bare_names, flat_name, resolve_subscripts
 from derive.language.meaning import constant

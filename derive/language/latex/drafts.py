@@ -49,7 +49,3 @@ def family(expr: Expr) -> str | None:
         case App("index", (Var(name), *_)):
             return f"{name}_"
     return None
-
-
-def head_of(expr: Expr) -> str:
-    return expr.head if isinstance(expr, App) else ""

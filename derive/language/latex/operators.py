@@ -15,13 +15,14 @@ from derive.language.expression import (
     Num,
     Var,
     app,
+    head_of,
     joined,
     operands,
     substitute,
 )
 from derive.language.latex import conditions, names
 from derive.language.latex.conditions import split
-from derive.language.latex.drafts import UNSAID, head_of, rewritten
+from derive.language.latex.drafts import UNSAID, rewritten
 from derive.language.latex.groups import Tokens
 from derive.language.latex.notation import Doubt
 from derive.language.latex.subscripts import flat_name

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Mapping
 
-from derive.language.expression import App, Expr, Num, walk
-from derive.language.latex.drafts import family, head_of
+from derive.language.expression import App, Expr, Num, head_of, walk
+from derive.language.latex.drafts import family
 
 Ranks = dict[str, int]  # by family: 1 for a vector, 2 for a matrix
 Extent = tuple[bool, bool]  # whether a value has several rows, and several columns

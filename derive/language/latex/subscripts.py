@@ -7,8 +7,8 @@ Otherwise `x_1` and `x_n` are simply two variables, which is the more general re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from derive.language.expression import DERIVATIVES, App, Expr, Num, Var, app, walk
-from derive.language.latex.drafts import head_of, rebuilt, rewritten
+from derive.language.expression import DERIVATIVES, App, Expr, Num, Var, app, head_of, walk
+from derive.language.latex.drafts import rebuilt, rewritten
 
 Family = tuple[str, int]  # a name and its number of subscripts
 
