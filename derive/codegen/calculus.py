@@ -13,6 +13,7 @@ from derive.language.expression import (
     Expr,
     Var,
     app,
+    replace_all,
     substitute,
     transform,
     with_children,
@@ -72,7 +73,7 @@ def is_kinked(problem: Problem) -> bool:
     formula, scope = branched(problem.formula), Scope(problem.domain)
 
     def slope_if(test: Expr, outcome: Expr) -> Expr:
-        decided = transform(formula, lambda node: outcome if node == test else node)
+        decided = replace_all(formula, {test: outcome})
         return differentiate(decided, Var(problem.wrt))
 
     tests = [n for n in nodes([formula]) if isinstance(n, App) and n.head in RELATIONS]

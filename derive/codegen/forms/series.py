@@ -30,6 +30,7 @@ from derive.language.expression import (
     with_children,
 )
 from derive.language.meaning import condition, formula
+from derive.prover.algebra.ratios import as_fraction
 from derive.prover.derivatives import differentiate
 
 
@@ -49,8 +50,7 @@ class Series:
 
 
 def _bernoulli(k: int) -> Fraction:
-    value = fmpq.bernoulli(2 * k + 2)
-    return Fraction(int(value.p), int(value.q))
+    return as_fraction(fmpq.bernoulli(2 * k + 2))
 
 
 _F = Fraction
@@ -210,8 +210,7 @@ def _continued_fraction(name: str, order: int, tolerance: float) -> tuple[float,
 
 def partial_numerator(name: str, k: int) -> Fraction:
     """The a[k] of a continued fraction."""
-    value = _diagonal(name, k)[-1]
-    return Fraction(int(value.p), int(value.q))
+    return as_fraction(_diagonal(name, k)[-1])
 
 
 @cache
