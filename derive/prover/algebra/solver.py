@@ -27,7 +27,7 @@ from derive.prover.algebra.field import (
 from derive.prover.algebra.ratios import Ratio, Stuck
 from derive.prover.algebra.signs import plain_signs, plainly
 
-MAX_WORK, WORK_OF_A_CALL = 40_000, 60
+MAX_WORK, WORK_OF_A_CALL, WORK_OF_GIVING_UP = 40_000, 60, 500
 EFFORT = 60_000  # in z3's own steps, which do not depend on the machine
 LAST_RESORT_MS = 1_500  # its steps on algebraic numbers can be very long ones
 MAX_ALGEBRAIC_DEGREE = 16
@@ -63,6 +63,8 @@ class Solver:
         declarations = "".join(f"(declare-const a{number} Real)" for number in atoms)
         solver.from_string(declarations + "".join(f"(assert {text})" for text in assertions))
         outcome = solver.check()
+        if outcome == z3.unknown:
+            self.spend(WORK_OF_GIVING_UP)
         if outcome != z3.sat:
             return bool(outcome != z3.unsat)
         model = solver.model()
