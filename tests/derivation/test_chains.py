@@ -289,3 +289,9 @@ def test_what_only_a_middle_line_implies_is_a_condition_of_the_conclusion(d):
     chain = d.chain("Abs(m)").equals("Sum(1, (i, 1, m))")
     assert chain.conditions == ()
     assert list(map(str, chain.equals("m").conditions)) == ["m in Z", "m >= 1"]
+
+
+def test_a_result_about_a_constant_is_no_proof_for_a_random_variable(d):
+    constant = d.chain("E[c**2]").equals("c**2")
+    uses = (d.chain(f"E[{x}**2]", where="X random").rewrite(cite(constant)) for x in "aX")
+    assert [use.conclusion.lemma.bridges is not None for use in uses] == [True, False]
