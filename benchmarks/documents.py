@@ -2,8 +2,8 @@
 
     python benchmarks/documents.py [--full] [PATH...]
 
-Slips are planted one at a time, by changing a sign or a number in a step that checks as correct.
-Without paths, they are planted in the notes of the test suite.
+Slips are planted one at a time, by changing a sign or a number in an equation that checks as
+correct and is no definition. Without paths, they are planted in the notes of the test suite.
 """
 
 import argparse
@@ -63,7 +63,13 @@ def recall(paths: list[Path], most: int, folder: Path) -> tuple[int, int]:
     for relation in rng.sample(steps, len(steps)):
         right = relation.question.right
         choices = list(edits(right.read(), right.text))
-        if choices and planted < most and next(check([relation])).result.verdict in CORRECT:
+        is_equation = relation.question.relation == "=" and relation.otherwise is None
+        if (
+            choices
+            and is_equation
+            and planted < most
+            and next(check([relation])).result.verdict in CORRECT
+        ):
             found, planted = found + is_found(relation, rng.choice(choices), folder), planted + 1
     return found, planted
 

@@ -121,7 +121,8 @@ def _accused(question: Question, tried: list[Reading]) -> Judgement:
         question = replace(question, role=Role.WORKED)
     if question.doubt:
         return Judgement(unchecked("", f"it does not hold as read, but {question.doubt}"))
-    for reading in suspects if question.role is not Role.INSISTED else ():
+    is_bound = question.relation != "=" and question.role is Role.LONE
+    for reading in () if is_bound or question.role is Role.INSISTED else suspects:
         for assumption, claim in narrowings(reading.claim, AS_SCALARS in reading.guesses):
             if holds(claim):
                 result = _verdict(reading.shown(claim), (*reading.guesses, assumption))

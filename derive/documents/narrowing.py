@@ -159,8 +159,12 @@ def _kinds_of_number(claim: Claim) -> Narrowed:
         is_switch = (is_label or x in raised) and f"1 - {name}" in str(statement)
         others = [c for c in claim.domain.conditions if c.children[:1] != (x,)]
         for value in [ZERO] * (is_switch or (is_label and x in raised)) + [-ONE] * is_label:
-            binary = Domain((*others, app("in", x, app("set", value, ONE))))
-            yield f"if {name} is {value} or 1", replace(claim, domain=binary)
+            alone, binary = (
+                replace(claim, domain=Domain((*others, app("in", x, app("set", *values)))))
+                for values in ([value], [value, ONE])
+            )
+            if holds(alone):  # or else it might hold only because that value is undefined
+                yield f"if {name} is {value} or 1", binary
 
 
 def _units(claim: Claim) -> Narrowed:

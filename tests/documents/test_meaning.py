@@ -20,6 +20,7 @@ LAST_VERDICTS = [
     ("$$x^2 - 3x = 0$$", "unchecked"),
     ("$$\\sin^2 x + \\cos^2 x = 2$$", "refuted"),
     ("$$x^2 + x = 2x^2 - x$$", "unchecked"),
+    ("$$a^2 b > 1 + b$$", "unchecked"),
     # Rows
     ("$$2(x + a) = b \\\\ 2x + 2a = b \\\\ 2x = b + 2a$$", "refuted"),
     ("$$x^2 = a^2 \\Rightarrow x = a$$", "tested"),
