@@ -115,7 +115,7 @@ def _inherited(node: App, values: Values, errors: dict[Expr, Any], largest: floa
         if (is_overflow := np.isinf(value)).any():
             is_beyond = (other * np.sign(value) > largest * 0.99) & (share <= 1)
             if head != "/":  # the pole of a logarithm at an underflow is no true overflow
-                is_beyond = is_beyond & ((x != 0) | (error == 0))
+                is_beyond = is_beyond & ((np.abs(x) > 4 / largest) | (error == 0))
             change = np.where(is_overflow, np.where(is_beyond, 0, np.inf), change)
         parts.append(change)
     return parts

@@ -124,9 +124,9 @@ def choose(trials: Trials, shared: tuple[Expr, ...] = ()) -> list[Choice]:
 
     def merit(piece: Piece, taken: guards.Mask, cuts: int) -> float:
         worth = gains[piece][taken].sum()
-        if choices:
-            return worth / (_MENDING + costs[piece]) ** 0.25
         common = gains[piece][taken & trials.everyday] / _EVERYDAY_WEIGHT
+        if choices:  # an everyday input pays for each piece before its own
+            return (worth + 30 * common.sum()) / (_MENDING + costs[piece]) ** 0.25
         missed = 1 - len(common) / max(1, trials.everyday.sum())
         time = costs[piece] + 1.5 * cuts + missed * 3 * (_MENDING + costs[piece])
         time += 12 * (1 - common).sum() / max(1, len(common))  # what a little accuracy is worth
