@@ -43,5 +43,7 @@ def respell(text: str, statement: Expr, path: Path, new: Expr, within: Span | No
         same_sign = written.startswith("-") == text.startswith("-", start)
         is_token = end - start == 1 < len(written)  # such as the 2 of x^2
         if is_enclosed or (level(changed) >= level(old) and same_sign and not is_token):
-            return head + " " * bool(_NEEDS_SPACE.search(head[-20:] + "#" + written)) + written + tail
+            return (
+                head + " " * bool(_NEEDS_SPACE.search(head[-20:] + "#" + written)) + written + tail
+            )
     return printer.write(after[()])
