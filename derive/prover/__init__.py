@@ -1,4 +1,12 @@
-"""The symbolic check: a proof, and the conditions that it needs, or else points worth testing."""
+"""The symbolic check: a proof, and the conditions that it needs, or else points worth testing.
+
+The way in         scope, relations
+The normal form    algebra/
+Definedness        definedness, conditions, smoothness
+Searches           calculus, bisection, summation, classical; samples steers them
+Other subjects     analysis/, arrays/, moments/, extrema
+Building trees     derivatives, tidy
+"""
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
