@@ -11,9 +11,9 @@ Building trees     derivatives, tidy
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from derive.language.claim import Claim
+from derive.language.claim import Claim, sequences
 from derive.language.domain import Domain
-from derive.language.expression import Expr
+from derive.language.expression import Expr, Var, app
 from derive.prover.conditions import fewest, is_sayable
 from derive.prover.relations import closed_form, is_empty
 from derive.prover.scope import Scope
@@ -60,7 +60,10 @@ def _closed(claim: Claim, scope: Scope) -> Claim | None:
     if closed == claim.statement:
         return None
     left, right = closed.children
-    return replace(claim, left=left, right=right).assuming(*convergence)
+    # A counterexample must give a value to every variable, even one that the closed form has lost.
+    lost = claim.statement.names - closed.names - sequences(claim.statement, claim.domain).keys()
+    reals = (app("in", Var(name), app("R")) for name in sorted(lost - claim.domain.shapes.keys()))
+    return replace(claim, left=left, right=right).assuming(*convergence, *reals)
 
 
 def contradictory(domain: Domain) -> bool:

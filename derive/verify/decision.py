@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from derive.errors import InputError, InternalError
-from derive.language.claim import Claim
+from derive.language.claim import Claim, read_domain, sequences
+from derive.language.expression import Expr, Var, app, joined
 from derive.language.shapes import notation_hint
 from derive.verify.results import Result, Verdict
 
@@ -29,7 +32,22 @@ def decide(claim: Claim) -> Result:
                 return replace(result, reason=f"{result.reason}; it holds if {remedy}")
         hint = notation_hint(claim.explicit.statement, claim.domain.shapes)
         return replace(result, reason=result.reason + hint)
+    if len(result.conditions) > 1 or any(" or " in text for text in result.conditions):
+        for remedy in islice(_positive_names(claim, result.conditions), _REMEDIES_TRIED):
+            with suppress(InputError):  # it contradicts the conditions that there are
+                if judged(claim.assuming(remedy)).verdict is Verdict.PROVED:
+                    return replace(result, reason=f"{result.reason}; {remedy} would be enough")
     return result
+
+
+def _positive_names(claim: Claim, conditions: tuple[str, ...]) -> Iterator[Expr]:
+    """Several exact conditions often come from one that was forgotten, such as `r > 0`."""
+    needs = read_domain(conditions, claim.domain.functions).conditions
+    shared = frozenset.intersection(*(need.names for need in needs))
+    indexed = sequences(joined("and", needs), claim.domain).keys()
+    for name in sorted(shared - indexed - claim.domain.shapes.keys()):
+        if (remedy := app(">", Var(name), 0)) not in needs:
+            yield remedy
 
 
 def judged(claim: Claim) -> Result:

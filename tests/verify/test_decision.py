@@ -13,7 +13,7 @@ from derive.language.meaning import condition
 from derive.numeric import Counterexample, Findings
 from derive.prover import Proof
 from derive.verify import Verdict, at_best_tested, cited, verify_all, weakest
-from derive.verify.decision import judged
+from derive.verify.decision import decide, judged
 
 CLAIM = read_claim("x/x = 1")
 POINT = Counterexample({"x": Fraction(1)}, "2", "1")
@@ -121,3 +121,15 @@ def test_a_refuted_power_of_a_matrix_is_not_taken_for_its_inverse():
     result = derive.prove("A^-1 @ A = eye(2)", where="A in SPD(2)")
     assert result.verdict == "refuted"
     assert result.reason.endswith("acts entry by entry, and the inverse is inv(A)")
+
+
+def test_one_forgotten_condition_is_named_beside_the_exact_ones():
+    text = "loggamma(y + r) - log(gamma(r)) = log(gamma(y + r)/gamma(r))"
+    result = decide(read_claim(text, ["y >= 0"]))
+    assert result.verdict == "conditional"
+    assert result.reason.endswith("r > 0 would be enough")
+
+
+def test_a_refutation_through_a_closed_form_gives_every_variable():
+    result = decide(read_claim("Integral(exp(-2*Abs(t - y)), (t, -oo, oo)) = 4"))
+    assert set(result.counterexample) == {"y"}
