@@ -117,13 +117,20 @@ def _block(plan: _Plan, inputs: Any, outputs: Any) -> None:
 def _run(plan: _Plan, inputs: tuple[Any, ...], out: tuple[Any, ...]) -> tuple[Any, ...]:
     """Apply a plan as a ufunc would be applied. The arithmetic is always in float64."""
     shape: tuple[int, ...] = getattr(inputs[0], "shape", ())
-    if len(shape) == 1 and shape[0] <= _BLOCK and out[0] is out[-1] is None:
+    if len(shape) == 1 and out[0] is out[-1] is None:
         for x in inputs:
             if type(x) is not np.ndarray or x.dtype is not _DOUBLE or x.shape != shape:
                 break
-        else:  # one plain block, for which an iterator would cost more than the work
-            _block(plan, inputs, outputs := [np.empty(shape) for _ in out])
-            return tuple(outputs)
+        else:  # plain vectors need no iterator
+            # One allocation: the C library would hand two back to the system after every call.
+            outputs = tuple(np.empty((len(out), *shape)))
+            if shape[0] <= _BLOCK:
+                _block(plan, inputs, outputs)
+                return outputs
+            for start in range(0, shape[0], _BLOCK):
+                part = slice(start, start + _BLOCK)
+                _block(plan, [x[part] for x in inputs], [x[part] for x in outputs])
+            return outputs
     flags: Any = ["external_loop", "buffered", "zerosize_ok", "copy_if_overlap"]
     modes: Any = [["readonly"]] * len(inputs) + [["writeonly", "allocate"]] * len(out)
     types = [_DOUBLE] * len(inputs) + [_result_type(inputs)] * len(out)
