@@ -35,6 +35,7 @@ FUNCTIONS = vars(mpmath) | {"Abs": abs}
         ("log(2) - log(1 + exp(-x)) - x/2", (), [-1e-20, 1e-5, 3]),
         ("acos(1 - x) + loggamma(1 + x)", "0 < x < 1", [1e-30, 1e-3]),
         ("log(1 + exp(x + 1)) - log(1 + exp(x - 1)) - 1", (), [1e-20, 0.1]),
+        ("-log(1/2 + atan(x)/pi)", (), [-1e20, 2, 1e20]),
         ("(x - 1)/log(x)", "x > 0", [1 - 1e-12, 1 + 1e-6, 1e30]),
     ],
 )

@@ -173,8 +173,10 @@ class Algebra:
         rest = single(((a, p) for a, p in product if a.kind != "exp"), coefficient)
         is_simple = sum(not a.is_constant for a, _ in rest.terms[0][0]) < 2
         if not term.is_constant and 0.5 < self.sizes.value(term) < 2:
-            if not self.sizes.cancels(parts := exponent + self.logs(rest)):
-                return parts if is_simple else self.log1p(argument - ONE)
+            parts = exponent + self.logs(rest)
+            rounds_a_sum = any(a.tree == LOG and len(a.args[0]) > 1 for t, _ in parts for a, _ in t)
+            if is_simple and not rounds_a_sum and not self.sizes.cancels(parts):
+                return parts
             return self.log1p(argument - ONE)
         if rest.is_constant or (is_simple and abs(coefficient) == 1):
             return exponent + self.logs(rest)
