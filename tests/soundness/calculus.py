@@ -65,7 +65,8 @@ def integral(function, low, high, is_differentiated):
             )
     except Undefined:
         raise Unsure("undefined in part of a range") from None
-    if not error < 10 ** (8 - digits) * abs(result) or abs(result) < 1e-4:
+    # mpmath never reports an error above 1, however large and wrong the result.
+    if not error < min(10 ** (8 - digits) * abs(result), 1e-3) or abs(result) < 1e-4:
         raise Unsure("a quadrature")
     return result
 
