@@ -1,21 +1,18 @@
-"""Score `derive.prove` beside SymPy, time the commands, and print Markdown tables.
+"""Score `derive.prove` beside SymPy, and print a Markdown table.
 
-    python benchmarks/proving.py [--full] [MORE.jsonl ...]
+    python benchmarks/proving.py [MORE.jsonl ...]
 
 derive's time is the wall time of both checks, one claim at a time, with the start of its worker.
 SymPy's is processor time without imports, and a claim that reaches the limit counts as the limit.
---full adds a derivation of 5,000 steps.
 """
 
 import argparse
 import json
-import os
-import subprocess
-import sys
-import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+
+import sympy_peer
 
 import derive
 from derive.verify import Stopped, run_all
@@ -25,14 +22,6 @@ METHODS = ("simplify", "equals")
 CASES = Path(__file__).parent / "cases"
 WRONG = [("true", "refuted"), ("false", "proved"), ("false", "conditional")]
 WRONG += [("conditional", "proved"), ("conditional", "refuted")]
-
-LONG_DERIVATION = """
-from derive.derivation import Derivation
-
-chain = Derivation("Many steps").chain("softplus(x)")
-for k in range(1, {steps} + 1):
-    chain.equals(f"log(exp({{k}}) + exp(x + {{k}})) - {{k}}", "take out a factor")
-"""
 
 
 def table(header, rows):
@@ -63,8 +52,6 @@ def ours(cases):
 
 
 def theirs(cases, name):
-    import sympy_peer  # late, or it would count towards the commands' peak memory
-
     method = getattr(sympy_peer, f"by_{name}")
     outcomes = run_all(sympy_peer.judge, [(method, case) for case in cases], LIMIT)
     timed = [("unknown", LIMIT) if isinstance(each, Stopped) else each for each in outcomes]
@@ -79,44 +66,12 @@ def claim_rows(path, with_peers):
         yield from (["", f"SymPy `{name}`", *theirs(cases, name)] for name in METHODS)
 
 
-def run(*arguments):
-    """Wall seconds, and the peak memory of the largest process where the system tells it."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "derive", *arguments]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        peak = ""
-        if hasattr(os, "wait4"):
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            peak = round(usage.ru_maxrss / 2 ** (20 if sys.platform == "darwin" else 10))
-    return time.perf_counter() - start, peak, process.returncode
-
-
-def command_rows(full):
-    commands = {
-        "`derive --help`": (3, "--help"),
-        "`derive prove`, a true claim": (3, "prove", "softplus(x) - softplus(-x) = x"),
-        "`derive prove`, a slip and its fixes": (3, "prove", "tanh(x) = 2*sigmoid(x) - 1"),
-        "`derive verify all`": (1, "verify", "all"),
-    }
-    with tempfile.TemporaryDirectory() as folder:
-        for steps in (50, 500, 5000)[: 2 + full]:
-            file = Path(folder, f"long_{steps}.py")
-            file.write_text(LONG_DERIVATION.format(steps=steps))
-            commands[f"`derive verify`, {steps:,} steps"] = (1, "verify", file)
-        for name, (repeats, *arguments) in commands.items():
-            seconds, peak, status = min(run(*arguments) for _ in range(repeats))
-            yield [name, f"{seconds:.2f}", peak, status]
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("more", nargs="*", type=Path, help="further files of claims")
-    parser.add_argument("--full", action="store_true")
     parser.add_argument("--no-peers", action="store_true")
     options = parser.parse_args()
 
-    table(["Command, cold", "Seconds", "Peak MiB", "Exit status"], command_rows(options.full))
     files = [CASES / "claims.jsonl", CASES / "reported_claims.jsonl", *options.more]
     rows = [row for path in files for row in claim_rows(path, not options.no_peers)]
     rows += claim_rows(CASES / "slips.jsonl", with_peers=False)
