@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import chain
 from pathlib import Path
 from random import Random
 
@@ -48,7 +49,8 @@ def write_inputs(folder):
             for row in rows
         )
         header = ",".join(f"x{k}" for k in range(10)) + ",y\n"
-        (folder / f"table{scale}.csv").write_text(header + "".join(lines))
+        with (folder / f"table{scale}.csv").open("w") as file:  # a child inherits our peak memory
+            file.writelines(chain([header], lines))
 
 
 def commands():

@@ -29,11 +29,13 @@ SIZES = (1, 100, 10**4, 10**6, 10**7)
 # Each peer is a loss of scikit-learn, then functions of (score, label) in optax and in PyTorch.
 # A peer that takes labels of 0 and 1 is given those.
 PEERS = {
-    "logistic_loss": (sk.HalfBinomialLoss, optax.sigmoid_binary_cross_entropy, None),
-    "cross_entropy": (
-        sk.HalfBinomialLoss,
-        optax.sigmoid_binary_cross_entropy,
-        functional.binary_cross_entropy_with_logits,
+    **dict.fromkeys(
+        ("logistic_loss", "cross_entropy"),
+        (
+            sk.HalfBinomialLoss,
+            optax.sigmoid_binary_cross_entropy,
+            functional.binary_cross_entropy_with_logits,
+        ),
     ),
     "squared_loss": (sk.HalfSquaredError, optax.l2_loss, functional.mse_loss),
     "poisson_loss": (sk.HalfPoissonLoss, None, functional.poisson_nll_loss),
@@ -79,13 +81,17 @@ def peer_calls(name, y, binary, f):
             against = -label * score
             return functional.softplus(against, threshold=40), -label * torch.sigmoid(against)
 
-        yield "PyTorch", by_hand
-    elif in_torch:
-        score, ones = score.requires_grad_(), torch.ones_like(score)
+        yield "PyTorch, by hand", by_hand
+    if in_torch:
+        tracked, target, ones = (
+            score.clone().requires_grad_(),
+            torch.tensor(binary),
+            torch.ones_like(score),
+        )
 
         def by_autograd():
-            value = in_torch(score, label, reduction="none")
-            return value, torch.autograd.grad(value, score, ones)
+            value = in_torch(tracked, target, reduction="none")
+            return value, torch.autograd.grad(value, tracked, ones)
 
         yield "PyTorch", by_autograd
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import derive
-from derive.losses import logistic_loss
+from derive.losses import cross_entropy, logistic_loss
 
 pytest.importorskip("numba")
 from derive.codegen.runtime import elementary
@@ -25,6 +25,8 @@ def spread(low, high, count=400):
     [
         ("exp", [*spread(-20, 2.85), *-spread(-20, 2.85), *spread(-1, 1)]),
         ("expm1", [*spread(-300, 2.85), *-spread(-20, 3), *spread(-1, 1), *-spread(-1, 1)]),
+        ("sinh", [*spread(-300, 2.85), *-spread(-2, 2)]),
+        ("cosh", [*spread(-20, 2.85), *-spread(-2, 2)]),
         ("tanh", [*spread(-300, 3), *-spread(-2, 2)]),
         ("log", [*spread(-320, 308), *spread(-0.5, 0.5)]),
         ("log1p", [*spread(-300, 308), *-spread(-20, -1e-9), *spread(-1, 1)]),
@@ -38,9 +40,22 @@ def test_elementary_functions_are_within_three_ulp(name, points):
             assert abs(function(x) - truth) <= 3 * math.ulp(float(truth)), x
 
 
-@pytest.mark.parametrize("name", ["exp", "expm1", "tanh", "log", "log1p"])
+@pytest.mark.parametrize("name", ["exp", "expm1", "sinh", "cosh", "tanh", "log", "log1p"])
 def test_elementary_functions_agree_with_numpy_at_the_edges(name):
-    edges = [0.0, -1.0, -2.0, 709.78, 709.79, -745.0, -746.0, 5e-324, math.inf, -math.inf, math.nan]
+    edges = [
+        0.0,
+        -1.0,
+        -2.0,
+        709.78,
+        709.79,
+        711.0,
+        -745.0,
+        -746.0,
+        5e-324,
+        math.inf,
+        -math.inf,
+        math.nan,
+    ]
     with np.errstate(all="ignore"):
         expected = getattr(np, name)(edges)
     np.testing.assert_allclose(list(map(getattr(elementary, f"_{name}"), edges)), expected, 1e-15)
@@ -78,3 +93,10 @@ def test_a_bad_label_is_an_error_on_another_thread_too(loss):
 def test_a_function_that_numba_lacks_is_left_to_numpy():
     compiled = derive.compile("loggamma(x)", where="x > 0", backend="numba")
     assert compiled.gradient(1.0) == pytest.approx(-float(mp.euler), rel=1e-14)
+
+
+def test_a_loop_of_several_forms_agrees_with_the_numpy_back_end():
+    rng = np.random.default_rng(0)
+    y, f = rng.integers(2, size=2000).astype(float), rng.normal(size=2000) * 20
+    fused = derive.compile("cross_entropy", backend="numba").value(y, f)
+    np.testing.assert_allclose(fused, cross_entropy(y, f), 1e-14)

@@ -1,17 +1,23 @@
-"""The Numba back end: the NumPy module, with each first piece fused into one vectorised loop."""
+"""The Numba back end: the NumPy module, with its everyday pieces fused into one vectorised loop."""
 
 from collections.abc import Sequence
 from functools import reduce
 
+import numpy as np
+
 from derive.codegen.backends.numpy import FUSED, PRECISIONS, caller, interface, plans, usual
 from derive.codegen.backends.python import Writer, assemble, indent
-from derive.codegen.program import Program, all_of
-from derive.language.expression import ONE, App, Expr, app, transform
+from derive.codegen.operations import Values, nodes
+from derive.codegen.program import Piece, Program, all_of
+from derive.codegen.sampling import is_everyday, sample
+from derive.language.expression import ONE, TRUE, App, Expr, app, head_of, transform
 
 __all__ = ["PRECISIONS", "caller", "write"]
 
+MAX_FUSED = 3
+MAX_UNROLLED = 40  # coefficients of a series
 _SPELLINGS = {
-    **{name: f"_{name}" for name in ("exp", "expm1", "log", "log1p", "tanh")},
+    **{name: f"_{name}" for name in ("exp", "expm1", "log", "log1p", "sinh", "cosh", "tanh")},
     "erf": "math.erf",
     "erfc": "math.erfc",
     "gamma": "math.gamma",
@@ -34,14 +40,13 @@ def write(programs: Sequence[Program]) -> str:
 def _loop(program: Program, outputs: Sequence[str]) -> str:
     """A function such as `_value_loop`, and the statement that puts it in the plan's place."""
     name, inputs = "_and_".join(outputs), program.inputs(outputs[0])
-    first = [program.outputs[output][0] for output in outputs]
+    first = [_everyday(program, output) for output in outputs]
     holds = all_of(usual(program, outputs[0]), *(piece.guard for piece in first))
-    results = [transform(tree, _unrolled) for tree in (*(piece.form for piece in first), holds)]
-    plan = f"_{name.upper()}"
-    if any(tree.heads & _ONLY_IN_NUMPY for tree in results):
+    trees, plan = [*(piece.form for piece in first), holds], f"_{name.upper()}"
+    if not _suits_a_loop(*trees):
         return f"{plan}_LOOP = _Loop({plan}, None, {len(inputs)})"
     writer = Writer(program.problem, _SPELLINGS)
-    lines, (*values, test) = writer.body(results)
+    lines, (*values, test) = writer.body([transform(tree, _unrolled) for tree in trees])
     names = [writer.names[variable] for variable in inputs]
     body = [
         *(f"{name} = _{name}_in[_i]" for name in names),
@@ -55,6 +60,27 @@ def _loop(program: Program, outputs: Sequence[str]) -> str:
     loop = "_count = 0\nfor _i in range(len(_holds)):\n" + indent("\n".join(body))
     source = signature + "\n" + indent(loop + "\nreturn _count")
     return f"{source}\n\n\n{plan}_LOOP = _Loop({plan}, _{name}_loop, {len(inputs)})"
+
+
+def _suits_a_loop(*trees: Expr) -> bool:
+    return all(
+        head_of(node) not in _ONLY_IN_NUMPY and len(node.children) <= MAX_UNROLLED
+        for node in nodes(trees)
+    )
+
+
+def _everyday(program: Program, output: str) -> Piece:
+    """The first few pieces as one, if the first alone would leave much for NumPy to mend."""
+    points = sample(program.problem, 2_000)
+    everyday, values = is_everyday(points), Values(points)
+    joint, *others = program.outputs[output]
+    for piece in others[: MAX_FUSED - 1]:
+        left = np.count_nonzero(everyday & ~values.column(joint.guard))
+        if left <= 0.02 * everyday.sum() or not _suits_a_loop(piece.form, piece.guard):
+            break
+        form = app("where", joint.guard, joint.form, piece.form)
+        joint = Piece(TRUE if piece.guard == TRUE else app("or", joint.guard, piece.guard), form)
+    return joint
 
 
 def _unrolled(node: Expr) -> Expr:

@@ -10,28 +10,29 @@ import numpy as np
 
 from derive.codegen.runtime.arrays import _DOUBLE, _block, _Plan, _result_type
 
-_STRETCH = 32_768  # elements in one call of a loop
-_WORTH_A_THREAD = 4 * _STRETCH
+_STRETCH = 65_536  # elements in one call of a loop
+_WORTH_A_THREAD = 2 * _STRETCH
 
 
 class _Loop:
-    """A plan, with its first piece as a loop that marks the elements where it holds."""
+    """A plan, with its everyday pieces as a loop that marks the elements where they hold."""
 
     def __init__(self, plan: _Plan, source: Callable[..., int] | None, inputs: int) -> None:
         self.plan, self.source, self.inputs = plan, source, inputs
 
     @cached_property
     def compiled(self) -> Callable[..., int]:
-        if self.source is None:  # it has a function that Numba lacks
-            return lambda *_: 0
         given = [numba.types.Array(numba.float64, 1, "C", readonly=True)] * self.inputs
         made = [numba.float64[::1]] * len(self.plan.pieces)
         signature = numba.int64(*given, *made, numba.bool_[::1])
         return numba.njit(signature, nogil=True, error_model="numpy")(self.source)
 
     def fill(self, inputs: Any, outputs: Any) -> None:
-        holds = np.zeros(len(inputs[0]), np.bool_)
-        if self.compiled(*inputs, *outputs, holds) < len(holds):
+        holds = np.empty(len(inputs[0]), np.bool_)
+        if self.source is None:  # it has a function that Numba lacks
+            with np.errstate(all="ignore"):
+                _block(self.plan, inputs, outputs)
+        elif self.compiled(*inputs, *outputs, holds) < len(holds):
             rest = (~holds).nonzero()[0]
             mended = np.empty((len(outputs), len(rest)))
             with np.errstate(all="ignore"):
@@ -78,7 +79,7 @@ def _in_threads(loop: Any, whole: np.nditer, inputs: int) -> None:
     count = min(numba.config.NUMBA_NUM_THREADS, size // _WORTH_A_THREAD)
     if count < 2:
         return fill(whole, 0, size) if size else None
-    _ = loop.compiled  # once, and not in every thread
+    _ = loop.source and loop.compiled  # once, and not in every thread
     cuts, parts = (
         [size * k // count for k in range(count + 1)],
         [whole.copy() for _ in range(count)],
