@@ -16,7 +16,16 @@ import numpy as np
 from mpmath import mp
 
 from tests.soundness import calculus
-from tests.soundness.scalars import FUNCTIONS, Undefined, Unsure, inverse, is_whole, power, sign
+from tests.soundness.scalars import (
+    FUNCTIONS,
+    Undefined,
+    Unsure,
+    add,
+    inverse,
+    is_whole,
+    power,
+    sign,
+)
 
 SIGNS = {
     ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Lt: operator.lt,
@@ -73,8 +82,8 @@ _ARRAY_FUNCTIONS = {
     "softmax": lambda v: each(lambda x: FUNCTIONS["exp"](x + -_logsumexp(v)), v),
 }
 _ARITHMETIC = {
-    ast.Add: operator.add,
-    ast.Sub: lambda a, b: a + -b,
+    ast.Add: add,
+    ast.Sub: lambda a, b: add(a, -b),
     ast.Mult: operator.mul,
     ast.Div: lambda a, b: a * inverse(b),
     ast.Pow: power,

@@ -37,6 +37,13 @@ def need(condition):
         raise Undefined
 
 
+def add(a, b):
+    result = a + b
+    if isinstance(result, mpf) and abs(real(a)) > 1e100 * (1 + abs(result)):
+        raise Unsure("a cancellation of vast terms")
+    return result
+
+
 def inverse(x):
     need(sign(x))
     return Fraction(1) / x if isinstance(x, Fraction | int) else 1 / x
