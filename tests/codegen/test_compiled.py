@@ -20,6 +20,7 @@ from derive.codegen.runtime import numerics
         ("x + 1", {"args": ["x", "y + 1"]}, "not the name of a variable"),
         ("2 + 2", {}, "no variable"),
         ("Integral(t, (t, 0, x))", {"wrt": "x"}, "only elementwise"),
+        ("Sum(x, (i, 1, n))", {}, "only elementwise"),
         ("norm(w)", {"where": "w in R^3"}, "only elementwise"),
         ("x*x", {"where": ["x > 1", "x < 0"]}, "contradict"),
         ("10**400*x", {}, "too large"),
