@@ -110,11 +110,20 @@ def _refuted(question: Question, reading: Reading) -> Result:
         variants = (other.claim for other in readings(question, assumed=(equation,)))
         alike = (other for other in variants if other.domain.shapes == claim.domain.shapes)
         same = (other for other in alike if other.statement == claim.statement)
-        claim = claim.assuming(*next(same, claim).domain.conditions)
+        added = next(same, claim).domain.conditions
+        claim = claim.assuming(*(c for c in added if not _is_known_integral(c, reading.claim)))
     needs_closed_form = claim.statement.heads & {"Integral", "Limit", "oo"}
     check = judged if needs_closed_form else sampled
     # A point with positive values is the most convincing, and it refutes the wider claim too.
     return check(claim if question.role is Role.INSISTED else positive(claim))
+
+
+def _is_known_integral(condition: Expr, claim: Claim) -> bool:
+    """One that always holds constrains nothing, and the search could not solve it for a point."""
+    if head_of(condition) != "=" or not condition.heads & {"Integral", "Limit", "oo"}:
+        return False
+    left, right = condition.children
+    return holds(positive(replace(claim, left=left, right=right, relation="=", text=None)))
 
 
 def _is_sure(reading: Reading) -> bool:

@@ -163,6 +163,7 @@ def _is_comparable(question: Question, reading: Reading) -> bool:
     if question.role is Role.ROW:
         return first == second
     if question.role in (Role.WORKED, Role.CONDITION):
-        return second <= first or (question.role is Role.CONDITION and not first)
+        counted = reading.claim.left.names if question.role is Role.WORKED else frozenset()
+        return second <= first | counted or (question.role is Role.CONDITION and not first)
     is_close = (first <= second or second <= first) and len(first ^ second) <= 2
     return is_close or question.role is Role.INSISTED

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from derive.documents.conventions import by_custom, by_joint_probabilities
 from derive.documents.definitions import Definition, Unfolder, stems
 from derive.documents.facts import Equation
-from derive.documents.questions import Question
+from derive.documents.questions import Question, Role
 from derive.documents.sides import Side
 from derive.language.expression import DERIVATIVES, App, Expr, Var, app, occurrences, walk
 from derive.language.latex.drafts import rewritten
@@ -54,6 +54,8 @@ def _has_a_chance(whole: Expr, question: Question) -> bool:
     if sum(equation.size for equation in assumed) > _MAX_ASSUMED:
         return False
     first, second = map(_letters, statement.children)
+    if question.role is Role.WORKED:  # a sum of n terms may leave an n behind
+        second &= _letters(statement)
     known = frozenset[str]().union(*map(_letters, assumed))
     if question.premise:
         is_solved = known <= first | second or first ^ second <= known
