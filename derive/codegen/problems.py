@@ -8,7 +8,7 @@ from derive.codegen.lowering import lower
 from derive.codegen.program import Problem
 from derive.errors import InputError
 from derive.language.claim import Claim, read_domain
-from derive.language.expression import BINDERS, ZERO, Expr, Var, walk
+from derive.language.expression import ZERO, Expr, Var, walk
 from derive.language.parser import parse_expression
 from derive.prover import contradictory
 
@@ -73,9 +73,8 @@ def _of_formula(
     text: str, args: Sequence[str] | None, wrt: str | None, where: list[str]
 ) -> Problem:
     formula = parse_expression(text)
-    if formula.heads & BINDERS:  # before its index is taken for an argument
-        raise InputError("only elementwise formulas compile: write it for one element")
     domain = Claim(formula, "=", ZERO, read_domain(where), text=text).explicit.domain
+    lower(formula)  # refuses a sum now, before its index is taken for an argument
     written = _variables(formula, *domain.conditions)
     if isinstance(args, str):
         args = args.replace(",", " ").split()
