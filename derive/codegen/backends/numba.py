@@ -1,6 +1,6 @@
 """The Numba back end: the NumPy module, with its everyday pieces fused into one vectorised loop."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -32,15 +32,17 @@ def write(programs: Sequence[Program]) -> str:
     (program,) = programs
     writer = Writer(program.problem, {"where": "_where"})
     groups = [*((output,) for output in program.outputs), FUSED]
-    loops = [_loop(program, outputs) for outputs in groups]
+    values = Values(sample(program.problem, 2_000))
+    everyday = {output: _everyday(pieces, values) for output, pieces in program.outputs.items()}
+    loops = [_loop(program, {output: everyday[output] for output in group}) for group in groups]
     parts = [*plans(program, writer), *loops, interface(program, writer, suffix="_LOOP")]
     return assemble(parts, ["loops", "elementary", "arrays", "numerics"])
 
 
-def _loop(program: Program, outputs: Sequence[str]) -> str:
+def _loop(program: Program, pieces: Mapping[str, Piece]) -> str:
     """A function such as `_value_loop`, and the statement that puts it in the plan's place."""
+    outputs, first = list(pieces), pieces.values()
     name, inputs = "_and_".join(outputs), program.inputs(outputs[0])
-    first = [_everyday(program, output) for output in outputs]
     holds = all_of(usual(program, outputs[0]), *(piece.guard for piece in first))
     trees, plan = [*(piece.form for piece in first), holds], f"_{name.upper()}"
     if not _suits_a_loop(*trees):
@@ -69,11 +71,10 @@ def _suits_a_loop(*trees: Expr) -> bool:
     )
 
 
-def _everyday(program: Program, output: str) -> Piece:
+def _everyday(pieces: Sequence[Piece], values: Values) -> Piece:
     """The first few pieces as one, if the first alone would leave much for NumPy to mend."""
-    points = sample(program.problem, 2_000)
-    everyday, values = is_everyday(points), Values(points)
-    joint, *others = program.outputs[output]
+    everyday = is_everyday(dict(values.points))
+    joint, *others = pieces
     for piece in others[: MAX_FUSED - 1]:
         left = np.count_nonzero(everyday & ~values.column(joint.guard))
         if left <= 0.02 * everyday.sum() or not _suits_a_loop(piece.form, piece.guard):
